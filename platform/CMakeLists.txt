@@ -1,0 +1,7 @@
+shakedown_library(platform
+  communicator.cpp
+  memory.cpp
+  threads.cpp
+  topology.cpp
+)
+target_link_libraries(shakedown_platform PUBLIC fmt::fmt MPI::MPI_CXX OpenMP::OpenMP_CXX PRIVATE PkgConfig::hwloc)

@@ -1,0 +1,107 @@
+#include "platform/communicator.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdlib>
+#include <numeric>
+
+namespace shakedown {
+namespace {
+
+bool mpi_running() {
+  int started = 0;
+  int finished = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&finished);
+  return started != 0 && finished == 0;
+}
+
+void release(MPI_Comm* handle) {
+  const std::unique_ptr<MPI_Comm> owner(handle);
+  if (mpi_running()) MPI_Comm_free(handle);
+}
+
+}  // namespace
+
+bool under_launcher() {
+  return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"},
+                             [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+MpiSession::MpiSession() {
+  int provided = 0;
+  if (under_launcher()) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+}
+
+MpiSession::~MpiSession() {
+  if (mpi_running()) MPI_Finalize();
+}
+
+Communicator::Communicator(MPI_Comm owned) : handle_(new MPI_Comm(owned), release) {
+  MPI_Comm_rank(owned, &rank_);
+  MPI_Comm_size(owned, &size_);
+}
+
+Communicator Communicator::world() {
+  if (!mpi_running()) return {};
+  MPI_Comm copy = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+  return Communicator(copy);
+}
+
+Communicator Communicator::split(int colour) const {
+  if (size_ == 1) return {};
+  MPI_Comm part = MPI_COMM_NULL;
+  MPI_Comm_split(handle(), colour, rank_, &part);
+  return Communicator(part);
+}
+
+Communicator Communicator::same_node() const {
+  if (size_ == 1) return {};
+  MPI_Comm part = MPI_COMM_NULL;
+  MPI_Comm_split_type(handle(), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part);
+  return Communicator(part);
+}
+
+void Communicator::barrier() const {
+  if (size_ > 1) MPI_Barrier(handle());
+}
+
+void Communicator::sum(std::span<double> values) const {
+  if (size_ > 1)
+    MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, handle());
+}
+
+double Communicator::sum(double value) const {
+  sum({&value, 1});
+  return value;
+}
+
+double Communicator::max(double value) const {
+  if (size_ == 1) return value;
+  // MPI_MAX may drop a NaN, so it travels as a flag.
+  std::array<double, 2> pair{value, std::isnan(value) ? 1.0 : 0.0};
+  MPI_Allreduce(MPI_IN_PLACE, pair.data(), 2, MPI_DOUBLE, MPI_MAX, handle());
+  return pair[1] == 0 ? pair[0] : std::nan("");
+}
+
+std::vector<std::string> Communicator::all_gather(const std::string& text) const {
+  if (size_ == 1) return {text};
+  const std::vector<int> lengths = all_gather(static_cast<int>(text.size()));
+  std::vector<int> offsets(size_ + 1);
+  std::partial_sum(lengths.begin(), lengths.end(), offsets.begin() + 1);
+  std::string joined(offsets.back(), '\0');
+  MPI_Allgatherv(text.data(), lengths[rank_], MPI_CHAR, joined.data(), lengths.data(), offsets.data(), MPI_CHAR,
+                 handle());
+  std::vector<std::string> texts(size_);
+  for (int rank = 0; rank < size_; ++rank) texts[rank] = joined.substr(offsets[rank], lengths[rank]);
+  return texts;
+}
+
+void Communicator::abort(int status) const {
+  if (size_ > 1) MPI_Abort(handle(), status);
+  std::exit(status);
+}
+
+}  // namespace shakedown

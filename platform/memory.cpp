@@ -1,0 +1,92 @@
+#include "platform/memory.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+#include <optional>
+#include <string>
+#include <system_error>
+
+namespace shakedown {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kHugePage = std::size_t{2} << 20;
+
+// The number that follows the word `key` in a file, or that opens it if there is no key.
+std::optional<std::uint64_t> number_in(const fs::path& file, const std::string& key = "") {
+  std::ifstream stream(file);
+  for (std::string word; word != key && stream >> word;) {
+  }
+  std::uint64_t number = 0;
+  return stream >> number ? std::optional(number) : std::nullopt;
+}
+
+struct CgroupFiles {
+  const char* mount;
+  const char* limit;
+  const char* anonymous;  // key in memory.stat; the page cache is left out, since it gives way
+};
+
+std::uint64_t room_in_cgroups(const fs::path& root, const CgroupFiles& files, const fs::path& group) {
+  std::uint64_t room = UINT64_MAX;
+  for (fs::path level = group.relative_path();; level = level.parent_path()) {
+    const fs::path folder = root / files.mount / level;
+    if (const auto limit = number_in(folder / files.limit))
+      room = std::min(room, *limit - std::min(*limit, number_in(folder / "memory.stat", files.anonymous).value_or(0)));
+    if (level.empty()) return room;
+  }
+}
+
+std::uint64_t environment_number(const char* name) {
+  const char* text = std::getenv(name);
+  return text ? std::strtoull(text, nullptr, 10) : 0;
+}
+
+// Slurm can enforce a limit by polling, with no cgroup to show it.
+std::uint64_t allocation() {
+  const std::uint64_t mebibytes =
+      std::max(environment_number("SLURM_MEM_PER_NODE"),
+               environment_number("SLURM_MEM_PER_CPU") * environment_number("SLURM_CPUS_ON_NODE"));
+  return mebibytes == 0 ? UINT64_MAX : mebibytes << 20;
+}
+
+}  // namespace
+
+std::uint64_t memory_budget(const fs::path& root) {
+  const auto available = number_in(root / "proc/meminfo", "MemAvailable:");
+  if (!available) throw std::runtime_error("cannot read MemAvailable from /proc/meminfo");
+  std::uint64_t least = std::min(*available << 10, allocation());
+
+  std::ifstream groups(root / "proc/self/cgroup");
+  for (std::string id, controllers, group;
+       std::getline(groups, id, ':') && std::getline(groups, controllers, ':') && std::getline(groups, group);) {
+    if (controllers.empty())
+      least = std::min(least, room_in_cgroups(root, {"sys/fs/cgroup", "memory.max", "anon"}, group));
+    else if (controllers == "memory")
+      least =
+          std::min(least, room_in_cgroups(root, {"sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss"}, group));
+  }
+  return least / 5 * 4;
+}
+
+Pages::Pages(std::size_t bytes) : bytes_(bytes) {
+  const std::size_t whole_pages = (bytes + kHugePage - 1) / kHugePage * kHugePage;
+  std::size_t mapped = whole_pages + kHugePage;
+  start_ = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start_ == MAP_FAILED)
+    throw std::system_error(errno, std::generic_category(), fmt::format("cannot allocate {} bytes", bytes));
+  mapping_ = {start_, Unmap{mapped}};
+  std::align(kHugePage, whole_pages, start_, mapped);
+  // Advice only, and not worth a whole huge page for a small array.
+  if (bytes >= kHugePage / 8) madvise(start_, whole_pages, MADV_HUGEPAGE);
+}
+
+void Pages::Unmap::operator()(void* mapping) const { munmap(mapping, bytes); }
+
+}  // namespace shakedown

@@ -1,0 +1,42 @@
+#include "platform/threads.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <exception>
+#include <stdexcept>
+
+namespace shakedown {
+
+std::vector<Core> share_of_cores(std::span<const Core> cores, int rank, int ranks) {
+  const std::size_t each = std::max<std::size_t>(1, cores.size() / ranks);
+  const auto share = cores.subspan(rank * cores.size() / ranks, each);
+  return {share.begin(), share.end()};
+}
+
+std::vector<Core> cores_of_rank(const Topology& topology, const Communicator& ranks) {
+  // A launcher gives ranks either the same cores or disjoint ones, so the first core tells who shares with whom.
+  const Communicator sharers = ranks.same_node().split(topology.cores().front().cpu);
+  return share_of_cores(topology.cores(), sharers.rank(), sharers.size());
+}
+
+void pin_threads(const Topology& topology, std::span<const Core> cores) {
+  const int wanted = static_cast<int>(cores.size());
+  omp_set_dynamic(0);
+  omp_set_num_threads(wanted);
+  std::exception_ptr failure;
+#pragma omp parallel
+  try {
+    if (omp_get_num_threads() != wanted)
+      throw std::runtime_error(
+          fmt::format("OpenMP gave {} threads for {} cores; unset OMP_THREAD_LIMIT", omp_get_num_threads(), wanted));
+    topology.pin_this_thread(cores[omp_get_thread_num()]);
+  } catch (...) {
+#pragma omp critical
+    failure = std::current_exception();
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace shakedown

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <limits>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace shakedown {
+
+enum class Outcome { ok, wrong_answer, error, timeout, node_failure, not_run, not_applicable };
+
+// Named facts as text. Numbers are in base units, in their shortest decimal form.
+using Facts = std::map<std::string, std::string>;
+
+struct Sample {
+  double time = 0;  // seconds since 1970, UTC
+  double value = 0;
+
+  bool operator==(const Sample&) const = default;
+};
+
+// One figure, with all that is needed to judge it, trust it and measure it again.
+struct Measurement {
+  std::string node;
+  std::vector<std::string> peers;  // the other nodes that took part
+  std::string part;                // "numa1", "core17", a path; empty for the whole node
+  std::string metric;
+  Facts parameters;  // what was measured: figures are comparable only if these are equal
+  Facts provenance;  // how; "command" is the command line that reproduces it
+  std::vector<Sample> samples;
+  double value = std::numeric_limits<double>::quiet_NaN();  // the median of the samples, in the metric's unit
+  int attempt = 1;
+  Outcome outcome = Outcome::not_run;
+  std::string detail;  // why the outcome is not ok
+};
+
+}  // namespace shakedown

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+namespace shakedown {
+
+enum class Better { higher, lower, neither };
+
+// What a figure means. Runs carry these, so that judging and reporting never know a benchmark.
+struct Metric {
+  std::string name;  // "cg.dwf.rate"
+  std::string unit;  // the base unit: "flop/s", "B/s", "s", "B", "1/s", or "" for a pure number
+  Better better = Better::neither;
+  std::string subsystem;  // "cpu", "memory", "network", "filesystem"
+  double least_gap = 0;   // the smallest relative difference between like nodes that matters
+  std::string help;
+
+  bool operator==(const Metric&) const = default;
+};
+
+}  // namespace shakedown
