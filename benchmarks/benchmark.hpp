@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "benchmarks/parameter.hpp"
+#include "platform/topology.hpp"
+#include "store/metric.hpp"
+
+namespace shakedown {
+
+class Context;
+
+// Which nodes one execution spans.
+enum class Scope { each_node, group, all_nodes, controller };
+
+// How a benchmark wants to be started on one node. More than one rank needs a launcher.
+struct Placement {
+  int ranks = 1;
+  int threads = 1;  // in each rank
+};
+
+// What an execution has to work with, as planned from its placement or as the launcher really gave it.
+struct Resources {
+  int ranks = 1;
+  int cores = 1;  // over all ranks, with a thread on each
+  int node_ranks = 1;
+  int node_cores = 1;
+  std::uint64_t cache_bytes = 0;    // Topology::cache_bytes()
+  std::uint64_t memory_budget = 0;  // for all ranks on this node
+};
+
+// Flags, plan keys, `shakedown list` and validation all derive from this. The functions before `run` may be left out.
+struct Benchmark {
+  std::string name;
+  std::string help;
+  std::vector<Parameter> parameters;
+  std::vector<Metric> metrics;
+  Scope scope = Scope::each_node;
+  // Pure. Default: one rank, with a thread on each core.
+  std::function<Placement(const Arguments&, const Topology&)> placement;
+  // Throws InputError for arguments that cannot work. It may read files, but changes nothing and uses no MPI.
+  std::function<void(const Arguments&, const Resources&)> check;
+  // The bytes that all ranks on this node need together. Pure, and asked only once `check` has passed.
+  std::function<std::uint64_t(const Arguments&, const Resources&)> memory;
+  // The names of the metrics that an execution must yield. Default: all.
+  std::function<std::vector<std::string>(const Arguments&)> owes;
+  // Called on every rank.
+  std::function<void(Context&)> run;
+};
+
+// The explicit list, in benchmarks/list.cpp.
+std::span<const Benchmark> all_benchmarks();
+// Throws InputError, naming those that exist.
+const Benchmark& find_benchmark(std::string_view name);
+
+// With the `threads` argument applied.
+Placement placement_of(const Benchmark& benchmark, const Arguments& arguments, const Topology& topology);
+std::vector<Metric> owed_metrics(const Benchmark& benchmark, const Arguments& arguments);
+
+// Throws InputError if the benchmark rejects the arguments or would not fit in the memory budget.
+void check_arguments(const Benchmark& benchmark, const Arguments& arguments, const Resources& resources);
+// The same, for an execution on this node alone, as placement_of() would place it.
+void check_arguments(const Benchmark& benchmark, const Arguments& arguments, const Topology& topology);
+
+// The shell command that runs it by hand: "mpirun -n 2 shakedown bench network --seconds 1".
+std::string command_line(const Benchmark& benchmark, const Arguments& arguments, int ranks);
+
+}  // namespace shakedown

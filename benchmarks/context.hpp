@@ -1,0 +1,94 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "benchmarks/benchmark.hpp"
+#include "benchmarks/timing.hpp"
+#include "platform/communicator.hpp"
+#include "platform/topology.hpp"
+#include "store/measurement.hpp"
+
+namespace shakedown {
+
+// What came of checking the work behind a figure. A figure that nobody checked is not ok.
+struct Verification {
+  Outcome outcome = Outcome::error;
+  std::string detail = "the result was not verified";
+
+  static Verification passed() { return {Outcome::ok, ""}; }
+  static Verification wrong_answer(std::string detail) { return {Outcome::wrong_answer, std::move(detail)}; }
+  static Verification error(std::string detail) { return {Outcome::error, std::move(detail)}; }
+  bool ok() const { return outcome == Outcome::ok; }
+};
+
+// A benchmark's share of a Measurement.
+struct Figure {
+  std::string metric;  // the name of one that the benchmark declares
+  std::string part;
+  Facts parameters;
+  Facts provenance;
+  Samples samples;  // in the metric's unit
+  Verification verification;
+  std::optional<std::vector<std::string>> peers;  // default: all other nodes of the execution
+};
+
+// Where results go. Only rank 0's is called, and `progress` may be left out.
+struct Sink {
+  std::function<void(const Measurement&)> record;
+  std::function<void(std::string_view)> progress;
+};
+
+// All that a running benchmark is given.
+class Context {
+ public:
+  // Pins this rank's OpenMP threads. Collective. What it is given must outlive it.
+  Context(const Benchmark& benchmark, const Arguments& arguments, const Communicator& ranks, const Sink& sink);
+
+  const Arguments& arguments() const { return arguments_; }
+  auto get(const auto& parameter) const { return arguments_.get(parameter); }
+  auto find(const auto& parameter) const { return arguments_.find(parameter); }
+
+  const Topology& topology() const { return topology_; }
+  const Communicator& ranks() const { return ranks_; }
+  // Each rank's node.
+  const std::vector<std::string>& nodes() const { return nodes_; }
+  const Resources& resources() const { return resources_; }
+  // This rank's; an OpenMP region has one thread on each.
+  const std::vector<Core>& cores() const { return cores_; }
+
+  void progress(std::string_view text) const;
+
+  // time_work() on all ranks, for as long as the benchmark's `seconds` argument allows.
+  Samples time(const std::function<void()>& work, const std::function<void()>& prepare = {}) const;
+
+  // Collective. Each node gets a measurement for each metric, part and parameters that its ranks give: the samples of
+  // the first such rank, and ok only if all of them verified theirs and every sample is finite. The provenance gains
+  // "command", "ranks" and "threads".
+  void record(const Figure& figure) const { record_all({figure}); }
+  // The same, where ranks have different numbers of figures, or none.
+  void record_all(const std::vector<Figure>& figures) const;
+
+ private:
+  Measurement complete(const Figure& figure) const;
+
+  const Benchmark& benchmark_;
+  const Arguments& arguments_;
+  const Communicator& ranks_;
+  const Sink& sink_;
+  const Topology& topology_ = Topology::here();
+  std::vector<std::string> nodes_;
+  std::vector<Core> cores_;
+  Resources resources_;
+};
+
+// Checks the arguments against what `ranks` really have, then runs. Collective. A failed check throws the same
+// InputError on every rank. Any other exception may be one rank's alone, so the caller must then abort the others.
+// OMP_NUM_THREADS limits the threads unless the `threads` argument is given: a job agent should unset it.
+void run_benchmark(const Benchmark& benchmark, const Arguments& arguments, const Communicator& ranks, const Sink& sink);
+
+}  // namespace shakedown
