@@ -1,6 +1,8 @@
 shakedown_library(platform
   communicator.cpp
+  files.cpp
   memory.cpp
+  process.cpp
   threads.cpp
   topology.cpp
 )

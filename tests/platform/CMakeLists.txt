@@ -1,5 +1,7 @@
 shakedown_test(platform
+  files_test.cpp
   memory_test.cpp
+  process_test.cpp
   topology_test.cpp
   LINK shakedown_platform
 )
