@@ -3,11 +3,15 @@
 #include <limits>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace shakedown {
 
 enum class Outcome { ok, wrong_answer, error, timeout, node_failure, not_run, not_applicable };
+
+std::string_view to_string(Outcome outcome);
+Outcome parse_outcome(std::string_view name);  // InputError if it is none of the above
 
 // Named facts as text. Numbers are in base units, in their shortest decimal form.
 using Facts = std::map<std::string, std::string>;

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <span>
 #include <string>
+#include <string_view>
 
 namespace shakedown {
 
 enum class Better { higher, lower, neither };
+
+std::string_view to_string(Better better);
+Better parse_better(std::string_view name);  // InputError if it is none of the above
 
 // What a figure means. Runs carry these, so that judging and reporting never know a benchmark.
 struct Metric {
@@ -17,5 +22,8 @@ struct Metric {
 
   bool operator==(const Metric&) const = default;
 };
+
+// Null if there is none of that name.
+const Metric* find_metric(std::span<const Metric> metrics, std::string_view name);
 
 }  // namespace shakedown

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <iosfwd>
+#include <span>
+
+#include "acceptance/judgement.hpp"
+#include "store/run.hpp"
+
+namespace shakedown {
+
+// The summary for a terminal: figures, criteria, findings, and last the verdict.
+void write_text_report(std::ostream& out, const Run& run, const Judgement& judgement, bool colour);
+
+// A line for each measurement, unjudged.
+void write_measurements_text(std::ostream& out, std::span<const Measurement> measurements,
+                             std::span<const Metric> metrics);
+
+}  // namespace shakedown
