@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,7 +17,12 @@ std::string valid_utf8(std::string_view text);
 // `text` as one line that a terminal will only print: valid UTF-8, with control characters written as "\x1b".
 std::string printable(std::string_view text);
 
+// `text` if it has at most `bytes` bytes; otherwise that many, ending in "...".
+std::string clipped(std::string_view text, std::size_t bytes);
+
 std::string_view trimmed(std::string_view text);
+
+std::string joined(std::span<const std::string> pieces, std::string_view separator);
 
 // Folds ASCII letters only, whatever the locale.
 std::string lower_case(std::string_view text);

@@ -1,0 +1,26 @@
+#include "store/metric.hpp"
+
+#include <algorithm>
+
+#include "platform/input_error.hpp"
+#include "store/text.hpp"
+
+namespace shakedown {
+
+std::string_view to_string(Better better) {
+  if (better == Better::neither) return "neither";
+  return better == Better::higher ? "higher" : "lower";
+}
+
+Better parse_better(std::string_view name) {
+  for (const Better better : {Better::higher, Better::lower, Better::neither})
+    if (to_string(better) == name) return better;
+  throw InputError(R"(unknown direction "{}"; expected higher, lower or neither)", printable(name));
+}
+
+const Metric* find_metric(std::span<const Metric> metrics, std::string_view name) {
+  const auto found = std::ranges::find(metrics, name, &Metric::name);
+  return found == metrics.end() ? nullptr : &*found;
+}
+
+}  // namespace shakedown
