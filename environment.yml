@@ -1,0 +1,29 @@
+# Everything that builds and tests shakedown, without root. See docs/building.md.
+name: shakedown
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake >=3.25
+  - ninja
+  - pkg-config
+  - openmpi >=5,<6
+  - libhwloc
+  - hdf5 =*=nompi*
+  - cli11
+  - libhwy
+  - tomlplusplus
+  - fmt
+  - nlohmann_json
+  - pugixml
+  - xxhash
+  - zlib
+  # For the tests.
+  - gtest
+  - gmock
+  - rapidcheck
+  - benchmark
+  - h5py
+  - pandas
