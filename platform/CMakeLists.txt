@@ -3,6 +3,7 @@ shakedown_library(platform
   files.cpp
   memory.cpp
   process.cpp
+  shell.cpp
   threads.cpp
   topology.cpp
 )

@@ -22,6 +22,25 @@ void release(MPI_Comm* handle) {
   if (mpi_running()) MPI_Comm_free(handle);
 }
 
+std::vector<std::string> gather_text(const Communicator& ranks, const std::string& text, bool to_all) {
+  if (ranks.size() == 1) return {text};
+  const int length = static_cast<int>(text.size());
+  const std::vector<int> lengths = ranks.all_gather(length);
+  std::vector<int> offsets(ranks.size() + 1);
+  std::partial_sum(lengths.begin(), lengths.end(), offsets.begin() + 1);
+  const bool receives = to_all || ranks.rank() == 0;
+  std::string joined(receives ? offsets.back() : 0, '\0');
+  if (to_all)
+    MPI_Allgatherv(text.data(), length, MPI_CHAR, joined.data(), lengths.data(), offsets.data(), MPI_CHAR,
+                   ranks.handle());
+  else
+    MPI_Gatherv(text.data(), length, MPI_CHAR, joined.data(), lengths.data(), offsets.data(), MPI_CHAR, 0,
+                ranks.handle());
+  std::vector<std::string> texts(receives ? ranks.size() : 0);
+  for (std::size_t rank = 0; rank < texts.size(); ++rank) texts[rank] = joined.substr(offsets[rank], lengths[rank]);
+  return texts;
+}
+
 }  // namespace
 
 bool under_launcher() {
@@ -86,17 +105,10 @@ double Communicator::max(double value) const {
   return pair[1] == 0 ? pair[0] : std::nan("");
 }
 
+std::vector<std::string> Communicator::gather(const std::string& text) const { return gather_text(*this, text, false); }
+
 std::vector<std::string> Communicator::all_gather(const std::string& text) const {
-  if (size_ == 1) return {text};
-  const std::vector<int> lengths = all_gather(static_cast<int>(text.size()));
-  std::vector<int> offsets(size_ + 1);
-  std::partial_sum(lengths.begin(), lengths.end(), offsets.begin() + 1);
-  std::string joined(offsets.back(), '\0');
-  MPI_Allgatherv(text.data(), lengths[rank_], MPI_CHAR, joined.data(), lengths.data(), offsets.data(), MPI_CHAR,
-                 handle());
-  std::vector<std::string> texts(size_);
-  for (int rank = 0; rank < size_; ++rank) texts[rank] = joined.substr(offsets[rank], lengths[rank]);
-  return texts;
+  return gather_text(*this, text, true);
 }
 
 void Communicator::abort(int status) const {

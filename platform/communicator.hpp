@@ -48,6 +48,8 @@ class Communicator {
   double max(double value) const;
   bool all(bool value) const { return max(value ? 0 : 1) == 0; }
 
+  // Every rank's text on rank 0, and nothing on the others.
+  std::vector<std::string> gather(const std::string& text) const;
   std::vector<std::string> all_gather(const std::string& text) const;
   template <class T>
     requires std::is_trivially_copyable_v<T>
