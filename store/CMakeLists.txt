@@ -1,10 +1,12 @@
 shakedown_library(store
+  hdf5_file.cpp
   host_list.cpp
   measurement.cpp
   measurement_json.cpp
   measurement_table.cpp
   metric.cpp
   quantity.cpp
+  results_file.cpp
   statistics.cpp
   text.cpp
   toml.cpp

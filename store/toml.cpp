@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <sstream>
 #include <utility>
 
 #include "store/quantity.hpp"
@@ -119,6 +120,12 @@ TomlValue parse_toml(std::string_view text, const std::string& source) try {
   return document;
 } catch (const toml::parse_error& error) {
   throw InputError("{}:{}: {}", source, error.source().begin.line, printable(error.description()));
+}
+
+std::string toml_string(std::string_view text) {
+  std::ostringstream out;
+  out << toml::toml_formatter(toml::value(valid_utf8(text)), toml::format_flags::allow_unicode_strings);
+  return out.str();
 }
 
 }  // namespace shakedown

@@ -51,4 +51,7 @@ struct TomlValue {
 // The document in `text`, which messages call `source`. A byte-order mark and CRLF line ends are accepted.
 TomlValue parse_toml(std::string_view text, const std::string& source);
 
+// `text` as a TOML string, quotes included.
+std::string toml_string(std::string_view text);
+
 }  // namespace shakedown

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "acceptance/judgement.hpp"
+#include "store/measurement_table.hpp"
+
+// From measurements to figures, before any criterion.
+namespace shakedown {
+
+// Calls `visit` with the rows of each figure in the order of their attempts. Figures come sorted by metric, parameters
+// (numbers by value), node, part and peers.
+void for_each_figure(const MeasurementTable& table, const std::function<void(std::span<const std::uint32_t>)>& visit);
+
+struct Attempts {
+  Figure figure;               // its verdict is what the outcomes alone deserve
+  std::vector<double> values;  // of the attempts that gave one
+  std::size_t broken = 0;      // attempts that ran and gave none
+};
+
+// A wrong answer always stands. Any other broken attempt stands unless more attempts gave a value than broke.
+Attempts combine_attempts(const MeasurementTable& table, std::span<const std::uint32_t> rows);
+
+}  // namespace shakedown

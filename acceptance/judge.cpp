@@ -1,0 +1,143 @@
+#include "acceptance/judge.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+
+#include "acceptance/attempts.hpp"
+#include "acceptance/findings.hpp"
+
+namespace shakedown {
+namespace {
+
+bool meets(const Criterion& criterion, double value) {
+  return value >= criterion.min.value_or(-HUGE_VAL) && value <= criterion.max.value_or(HUGE_VAL);
+}
+
+// The distance inside the nearer limit, as a share of it. Infinite if that limit is zero and not touched.
+double margin(const Criterion& criterion, double value) {
+  const auto share = [](double gap, double limit) { return gap == 0 ? 0 : gap / std::abs(limit); };
+  return std::min(criterion.min ? share(value - *criterion.min, *criterion.min) : HUGE_VAL,
+                  criterion.max ? share(*criterion.max - value, *criterion.max) : HUGE_VAL);
+}
+
+class Judge {
+ public:
+  explicit Judge(const Run& run) : run_(run), table_(run.measurements) {
+    for (const std::string& name : run.nodes) add_node(name);
+    selected_ = result_.nodes.size();
+    // A host that was not selected is owed no criterion, but what went wrong on it still counts.
+    std::vector<std::string_view> measured(table_.node.labels().begin(), table_.node.labels().end());
+    std::ranges::sort(measured);
+    for (const std::string_view name : measured) add_node(name);
+
+    for (std::size_t i = 0; i < run.criteria.size(); ++i) criteria_of_[run.criteria[i].metric].push_back(i);
+    result_.criteria.resize(run.criteria.size());
+    result_.figures.reserve(table_.size());
+    has_figure_.resize(result_.nodes.size());
+    matched_.assign(run.criteria.size(), has_figure_);
+  }
+
+  void weigh(Attempts attempts) {
+    const std::uint32_t row = attempts.figure.row;
+    const std::size_t node = node_index_.at(table_.node[row]);
+    std::vector<Finding>& findings = result_.nodes[node].findings;
+    if (attempts.figure.outcome != Outcome::not_applicable) {
+      has_figure_[node] = true;
+      if (std::isnan(attempts.figure.value))
+        findings.push_back(broken_finding(run_, attempts.figure));
+      else if (attempts.broken > 0)
+        findings.push_back(intermittent_finding(run_, attempts, attempts.values.size(), nullptr));
+      for (const std::size_t index : criteria_of_[table_.metric[row]]) {
+        if (!applies(run_.criteria[index], row)) continue;
+        matched_[index][node] = true;
+        hold_to(index, attempts, findings);
+      }
+    }
+    result_.figures.push_back(attempts.figure);
+  }
+
+  Judgement conclude() && {
+    for (std::size_t index = 0; index < run_.criteria.size(); ++index) conclude_criterion(index);
+    result_.verdict = selected_ == 0 ? Verdict::incomplete : Verdict::pass;
+    for (std::size_t index = 0; index < result_.nodes.size(); ++index) {
+      NodeVerdict& node = result_.nodes[index];
+      if (!has_figure_[index]) node.findings = {empty_node_finding()};
+      std::ranges::stable_sort(node.findings, std::greater(), &Finding::verdict);
+      node.verdict = node.findings.empty() ? Verdict::pass : node.findings.front().verdict;
+      result_.verdict = std::max(result_.verdict, node.verdict);
+    }
+    return std::move(result_);
+  }
+
+ private:
+  void add_node(std::string_view name) {
+    if (node_index_.try_emplace(name, result_.nodes.size()).second)
+      result_.nodes.push_back({.name = std::string(name)});
+  }
+
+  bool applies(const Criterion& criterion, std::uint32_t row) const {
+    return (criterion.part.empty() || criterion.part == table_.part[row]) &&
+           std::ranges::includes(table_.parameters[row], criterion.parameters);
+  }
+
+  void hold_to(std::size_t index, Attempts& attempts, std::vector<Finding>& findings) {
+    const Criterion& criterion = run_.criteria[index];
+    CriterionVerdict& tally = result_.criteria[index];
+    Figure& figure = attempts.figure;
+    if (std::isnan(figure.value)) {
+      ++tally.unmeasured;
+      tally.verdict = std::max(tally.verdict, figure.verdict);
+      return;
+    }
+    figure.judged = true;
+    if (const double room = margin(criterion, figure.value); !tally.worst || room < tally.margin) {
+      tally.worst = result_.figures.size();
+      tally.margin = room;
+    }
+    if (meets(criterion, figure.value)) {
+      ++tally.met;
+    } else {
+      ++tally.missed;
+      tally.verdict = figure.verdict = Verdict::fail;
+      findings.push_back(missed_finding(run_, attempts, criterion));
+    }
+    const auto good = static_cast<std::size_t>(
+        std::ranges::count_if(attempts.values, [&](double value) { return meets(criterion, value); }));
+    if (good > 0 && good < attempts.values.size())
+      findings.push_back(intermittent_finding(run_, attempts, good, &criterion));
+  }
+
+  void conclude_criterion(std::size_t index) {
+    CriterionVerdict& tally = result_.criteria[index];
+    for (std::size_t node = 0; node < selected_; ++node) {
+      if (matched_[index][node]) continue;
+      ++tally.unmeasured;
+      if (has_figure_[node]) result_.nodes[node].findings.push_back(unmatched_finding(run_.criteria[index]));
+    }
+    if (tally.unmeasured > 0 || !tally.worst) tally.verdict = std::max(tally.verdict, Verdict::incomplete);
+  }
+
+  const Run& run_;
+  const MeasurementTable& table_;
+  Judgement result_;
+  std::size_t selected_ = 0;  // the first so many of result_.nodes
+  std::unordered_map<std::string_view, std::size_t> node_index_;
+  std::unordered_map<std::string_view, std::vector<std::size_t>> criteria_of_;  // by metric
+  std::vector<bool> has_figure_;                                                // by node
+  std::vector<std::vector<bool>> matched_;                                      // by criterion and node
+};
+
+}  // namespace
+
+Judgement judge(const Run& run) {
+  Judge judge(run);
+  for_each_figure(run.measurements,
+                  [&](std::span<const std::uint32_t> rows) { judge.weigh(combine_attempts(run.measurements, rows)); });
+  return std::move(judge).conclude();
+}
+
+}  // namespace shakedown

@@ -1,0 +1,64 @@
+#include "acceptance/wording.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "store/quantity.hpp"
+#include "store/text.hpp"
+
+namespace shakedown {
+namespace {
+
+constexpr int kLimitDigits = 12;  // all that anyone types
+
+}  // namespace
+
+std::string_view unit_of(std::span<const Metric> metrics, std::string_view metric) {
+  const Metric* found = find_metric(metrics, metric);
+  return found ? std::string_view(found->unit) : "";
+}
+
+std::string describe(const Facts& parameters) {
+  std::vector<std::string> pairs;
+  for (const auto& [key, value] : parameters) pairs.push_back(fmt::format("{}={}", key, value));
+  return joined(pairs, " ");
+}
+
+std::string describe(const std::string& metric, const Facts& parameters) {
+  return parameters.empty() ? metric : fmt::format("{} ({})", metric, describe(parameters));
+}
+
+std::string describe_place(const std::string& node, const std::string& part) {
+  return node + (node.empty() || part.empty() ? "" : " ") + part;
+}
+
+std::string describe_subject(const Criterion& criterion) {
+  return describe(criterion.metric, criterion.parameters) + (criterion.part.empty() ? "" : " on " + criterion.part);
+}
+
+std::string describe_limits(const Criterion& criterion) {
+  const std::string min = criterion.min ? format_quantity(*criterion.min, criterion.unit, kLimitDigits) : "";
+  const std::string max = criterion.max ? format_quantity(*criterion.max, criterion.unit, kLimitDigits) : "";
+  if (min.empty()) return "at most " + max;
+  return max.empty() ? "at least " + min : min + " to " + max;
+}
+
+std::string describe_measured(double value, const Criterion& criterion) {
+  const auto looks_like = [&](std::optional<double> limit, int digits) {
+    return limit && *limit != value &&
+           format_quantity(*limit, criterion.unit, digits) == format_quantity(value, criterion.unit, digits);
+  };
+  int digits = 3;
+  while (digits < 17 && (looks_like(criterion.min, digits) || looks_like(criterion.max, digits))) ++digits;
+  return format_quantity(value, criterion.unit, digits);
+}
+
+std::string describe_share(double share) {
+  if (!std::isfinite(share)) return "";
+  const double percent = std::abs(share) * 100;
+  if (percent > 99 && percent < 100) return fmt::format("{:.1f}%", std::floor(percent * 10) / 10);
+  return (percent < 10 ? format_quantity(percent, "", 2) : fmt::format("{:.0f}", percent)) + "%";
+}
+
+}  // namespace shakedown
