@@ -30,6 +30,7 @@ struct Resources {
   int cores = 1;  // over all ranks, with a thread on each
   int node_ranks = 1;
   int node_cores = 1;
+  int numa_domains = 1;             // those of Topology::numa_domains()
   std::uint64_t cache_bytes = 0;    // Topology::cache_bytes()
   std::uint64_t memory_budget = 0;  // for all ranks on this node
 };
@@ -58,6 +59,9 @@ std::span<const Benchmark> all_benchmarks();
 // Throws InputError, naming those that exist.
 const Benchmark& find_benchmark(std::string_view name);
 
+// The resources of one rank with a thread on every core of `topology`, and this node's memory budget.
+Resources resources_of(const Topology& topology);
+
 // With the `threads` argument applied.
 Placement placement_of(const Benchmark& benchmark, const Arguments& arguments, const Topology& topology);
 std::vector<Metric> owed_metrics(const Benchmark& benchmark, const Arguments& arguments);
@@ -67,7 +71,9 @@ void check_arguments(const Benchmark& benchmark, const Arguments& arguments, con
 // The same, for an execution on this node alone, as placement_of() would place it.
 void check_arguments(const Benchmark& benchmark, const Arguments& arguments, const Topology& topology);
 
-// The shell command that runs it by hand: "mpirun -n 2 shakedown bench network --seconds 1".
-std::string command_line(const Benchmark& benchmark, const Arguments& arguments, int ranks);
+// The shell command that runs it by hand: "shakedown bench memory --seconds 1", under mpirun for several ranks. `nodes`
+// has each rank's node, and is needed only if they differ.
+std::string command_line(const Benchmark& benchmark, const Arguments& arguments, int ranks,
+                         std::span<const std::string> nodes = {});
 
 }  // namespace shakedown

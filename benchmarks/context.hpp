@@ -26,6 +26,9 @@ struct Verification {
   bool ok() const { return outcome == Outcome::ok; }
 };
 
+// The first wrong answer among the ranks, or else their first other failure, or else a pass. Collective.
+Verification agreed(const Verification& mine, const Communicator& ranks);
+
 // A benchmark's share of a Measurement.
 struct Figure {
   std::string metric;  // the name of one that the benchmark declares
@@ -84,6 +87,7 @@ class Context {
   std::vector<std::string> nodes_;
   std::vector<Core> cores_;
   Resources resources_;
+  std::string command_;
 };
 
 // Checks the arguments against what `ranks` really have, then runs. Collective. A failed check throws the same

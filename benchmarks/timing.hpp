@@ -36,5 +36,6 @@ Samples rates(double amount, Samples seconds);
 Samples scaled(Samples samples, double factor);
 // For a figure that is computed and not timed.
 Samples single_sample(double value);
+double median_of(std::span<const Sample> samples);
 
 }  // namespace shakedown

@@ -1,0 +1,145 @@
+// Sequential bandwidth of a filesystem, with a file for each rank: write, sync, read back, verify.
+
+#include <algorithm>
+#include <cerrno>
+#include <optional>
+#include <system_error>
+
+#include "benchmarks/context.hpp"
+#include "benchmarks/filesystem/payload_file.hpp"
+#include "benchmarks/filesystem/scratch_file.hpp"
+#include "benchmarks/list.hpp"
+#include "platform/input_error.hpp"
+#include "store/quantity.hpp"
+#include "store/text.hpp"
+
+namespace shakedown {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint64_t kBlockBytes = 4 << 20;
+constexpr std::uint64_t kDefaultBytes = 256 << 20;
+
+const PathParameter kPath({.name = "path", .help = "a directory on the filesystem to test", .required = true});
+const BytesParameter kSize({.name = "size",
+                            .help = "each rank's file (default: 256 MiB, or less to stay within 10% of the free space)",
+                            .min = PayloadFile::kAlignment});
+
+const Metric kWrite{.name = "filesystem.write",
+                    .unit = "B/s",
+                    .better = Better::higher,
+                    .subsystem = "filesystem",
+                    .least_gap = 0.20,
+                    .help = "a node's sequential write bandwidth, from open to sync and close"};
+const Metric kRead{.name = "filesystem.read",
+                   .unit = "B/s",
+                   .better = Better::higher,
+                   .subsystem = "filesystem",
+                   .least_gap = 0.20,
+                   .help = "a node's sequential read bandwidth, past the page cache"};
+
+// The largest file that each rank may write. All ranks are taken to share the filesystem.
+std::uint64_t allowance(const fs::path& path, const Resources& resources) {
+  const std::uint64_t bytes = fs::space(path).available / 10 / resources.ranks;
+  return is_memory_filesystem(path) ? std::min(bytes, resources.memory_budget / resources.node_ranks) : bytes;
+}
+
+void check(const Arguments& arguments, const Resources& resources) {
+  const fs::path path = arguments.get(kPath);
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (!fs::status_known(status)) return;  // the filesystem's fault, which the run will report
+  if (!fs::is_directory(status))
+    throw InputError("path: {} {}", printable(path.string()),
+                     fs::exists(status) ? "is not a directory" : "does not exist");
+  const std::uint64_t allowed = allowance(path, resources);
+  if (const std::uint64_t size = arguments.find(kSize).value_or(0); size > allowed)
+    throw InputError("size: {} is too much for {}, where each rank may write {}, its share of 10% of the free space",
+                     format_quantity(static_cast<double>(size), "B"), printable(path.string()),
+                     format_quantity(static_cast<double>(allowed), "B"));
+}
+
+std::uint64_t file_bytes(const Context& context) {
+  const fs::path path = context.get(kPath);
+  const std::uint64_t bytes =
+      context.find(kSize).value_or(std::min(kDefaultBytes, allowance(path, context.resources())));
+  if (bytes < PayloadFile::kAlignment)
+    throw std::system_error(ENOSPC, std::generic_category(), "too little is free in " + path.string());
+  return bytes / PayloadFile::kAlignment * PayloadFile::kAlignment;
+}
+
+// "/scratch/", "/scratch/." and "/scratch" are one part.
+std::string part_name(const fs::path& path) {
+  const fs::path normal = path.lexically_normal();
+  return normal.has_filename() ? normal : normal.parent_path();
+}
+
+void run(Context& context) {
+  // A rank that fails does no more I/O, but keeps step with the others.
+  Verification state = Verification::passed();
+  const auto guarded = [&state](auto step) {
+    return [&state, step] {
+      try {
+        if (state.ok()) step();
+      } catch (const std::system_error& error) {
+        state = Verification::error(fmt::format("{} (errno {})", error.what(), error.code().value()));
+      }
+    };
+  };
+
+  std::uint64_t bytes = 0;
+  std::optional<ScratchFile> scratch;
+  std::optional<PayloadFile> file;
+  guarded([&] {
+    bytes = file_bytes(context);
+    file.emplace(scratch.emplace(context.get(kPath)).path(), bytes, kBlockBytes);
+  })();
+
+  // Each node is timed by itself, so that a slow client is named, but all nodes start a phase together.
+  const Communicator node = context.ranks().same_node();
+  const auto phase = [&](const Metric& metric, const std::function<void()>& work,
+                         const std::function<void()>& prepare) {
+    context.ranks().barrier();
+    const Samples seconds = time_work(work, {.limit = context.get(kSeconds)}, node, prepare);
+    state = agreed(state, node);
+    return Figure{.metric = metric.name, .samples = rates(node.sum(static_cast<double>(bytes)), seconds)};
+  };
+  PageCache cache = PageCache::evicted;
+  context.progress("writing");
+  const Figure write = phase(kWrite, guarded([&] { file->write(); }), guarded([&] { fs::remove(scratch->path()); }));
+  context.progress("reading back");
+  const Figure read =
+      phase(kRead, guarded([&] { state = file->read(); }), guarded([&] { cache = file->leave_cache(); }));
+  scratch.reset();
+
+  // A write counts only once it has been read back, so both figures have the same outcome.
+  for (Figure figure : {write, read}) {
+    figure.part = part_name(context.get(kPath));
+    figure.provenance = {
+        {"file_bytes", std::to_string(bytes)}, {"block_bytes", std::to_string(kBlockBytes)}, {"threads", "1"}};
+    if (context.find(kSize)) figure.parameters["file_bytes"] = std::to_string(bytes);
+    if (context.ranks().size() > 1) figure.parameters["ranks"] = std::to_string(context.ranks().size());
+    figure.verification = state;
+    if (state.ok())
+      figure.provenance["page_cache"] = to_string(cache);
+    else
+      figure.samples.clear();
+    context.record(figure);
+  }
+}
+
+}  // namespace
+
+Benchmark filesystem_benchmark() {
+  return {.name = "filesystem",
+          .help = "write, sync, read back and verify a file",
+          .parameters = {kPath, kSize, kSeconds},
+          .metrics = {kWrite, kRead},
+          .placement = [](const Arguments&, const Topology&) { return Placement{.ranks = 1, .threads = 1}; },
+          .check = check,
+          .memory = [](const Arguments&, const Resources& resources) { return kBlockBytes * resources.node_ranks; },
+          .run = run};
+}
+
+}  // namespace shakedown

@@ -1,0 +1,28 @@
+// Every benchmark, in the order that `shakedown list` shows them.
+
+#include "benchmarks/list.hpp"
+
+#include "platform/input_error.hpp"
+#include "store/text.hpp"
+
+namespace shakedown {
+
+std::span<const Benchmark> all_benchmarks() {
+  static const std::vector<Benchmark> benchmarks{
+      memory_benchmark(),
+      network_benchmark(),
+      filesystem_benchmark(),
+  };
+  return benchmarks;
+}
+
+const Benchmark& find_benchmark(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Benchmark& benchmark : all_benchmarks()) {
+    if (benchmark.name == name) return benchmark;
+    names.push_back(benchmark.name);
+  }
+  throw InputError("unknown benchmark \"{}\"{}", printable(name), did_you_mean(name, names));
+}
+
+}  // namespace shakedown

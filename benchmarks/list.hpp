@@ -1,0 +1,12 @@
+#pragma once
+
+#include "benchmarks/benchmark.hpp"
+
+// Each is defined in its own file and listed in list.cpp.
+namespace shakedown {
+
+Benchmark memory_benchmark();
+Benchmark network_benchmark();
+Benchmark filesystem_benchmark();
+
+}  // namespace shakedown
