@@ -72,8 +72,8 @@ void for_each_figure(const MeasurementTable& table, const std::function<void(std
 
 Attempts combine_attempts(const MeasurementTable& table, std::span<const std::uint32_t> rows) {
   Attempts attempts;
-  Figure good{.outcome = Outcome::ok};
-  Figure bad{.row = rows.front(), .outcome = Outcome::not_applicable};
+  FigureVerdict good{.outcome = Outcome::ok};
+  FigureVerdict bad{.row = rows.front(), .outcome = Outcome::not_applicable};
   for (const std::uint32_t row : rows) {
     const Outcome outcome = table.outcome[row];
     if (const double value = value_of(table, row); outcome == Outcome::ok && std::isfinite(value)) {

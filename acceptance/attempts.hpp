@@ -17,7 +17,7 @@ namespace shakedown {
 void for_each_figure(const MeasurementTable& table, const std::function<void(std::span<const std::uint32_t>)>& visit);
 
 struct Attempts {
-  Figure figure;               // its verdict is what the outcomes alone deserve
+  FigureVerdict figure;        // its verdict is what the outcomes alone deserve
   std::vector<double> values;  // of the attempts that gave one
   std::size_t broken = 0;      // attempts that ran and gave none
 };

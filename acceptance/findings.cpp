@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "acceptance/wording.hpp"
 #include "store/host_list.hpp"
 #include "store/quantity.hpp"
@@ -11,7 +13,7 @@ namespace shakedown {
 namespace {
 
 // What every finding about a figure says; its message so far is the figure's name.
-Finding about(const Run& run, const Figure& figure, Verdict verdict, std::string_view cause) {
+Finding about(const Run& run, const FigureVerdict& figure, Verdict verdict, std::string_view cause) {
   const MeasurementTable& table = run.measurements;
   const Facts& provenance = table.provenance[figure.row];
   const std::vector<std::string>& peers = table.peers[figure.row];
@@ -44,10 +46,11 @@ std::string_view what_happened(Outcome outcome) {
 
 }  // namespace
 
-Finding broken_finding(const Run& run, const Figure& figure) {
+Finding broken_finding(const Run& run, const FigureVerdict& figure) {
   Finding finding =
       about(run, figure, figure.verdict, figure.outcome == Outcome::ok ? "not_finite" : to_string(figure.outcome));
-  const std::string_view detail = trimmed(run.measurements.detail[figure.row]);
+  std::string detail(trimmed(run.measurements.detail[figure.row]));
+  std::ranges::replace(detail, '\n', ' ');
   finding.message += fmt::format(" {}{}{}", what_happened(figure.outcome), detail.empty() ? "" : ": ", detail);
   return finding;
 }

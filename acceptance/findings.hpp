@@ -8,7 +8,7 @@
 namespace shakedown {
 
 // A figure that has no value, and should have.
-Finding broken_finding(const Run& run, const Figure& figure);
+Finding broken_finding(const Run& run, const FigureVerdict& figure);
 
 // A figure outside a criterion's limits.
 Finding missed_finding(const Run& run, const Attempts& attempts, const Criterion& criterion);

@@ -87,7 +87,7 @@ class Judge {
   void hold_to(std::size_t index, Attempts& attempts, std::vector<Finding>& findings) {
     const Criterion& criterion = run_.criteria[index];
     CriterionVerdict& tally = result_.criteria[index];
-    Figure& figure = attempts.figure;
+    FigureVerdict& figure = attempts.figure;
     if (std::isnan(figure.value)) {
       ++tally.unmeasured;
       tally.verdict = std::max(tally.verdict, figure.verdict);

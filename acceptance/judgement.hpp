@@ -21,7 +21,7 @@ std::string_view to_string(Verdict verdict);
 int exit_status(Verdict verdict);
 
 // All attempts at one metric, with one set of parameters and peers, on one part of one node.
-struct Figure {
+struct FigureVerdict {
   double value = std::numeric_limits<double>::quiet_NaN();  // the median of the attempts that gave a value
   std::uint32_t row = 0;                                    // the attempt in Run::measurements that stands for it
   Outcome outcome = Outcome::not_run;
@@ -63,7 +63,7 @@ struct Judgement {
   Verdict verdict = Verdict::incomplete;
   std::vector<NodeVerdict> nodes;          // the selected nodes in their order, then any others that were measured
   std::vector<CriterionVerdict> criteria;  // one for each of Run::criteria
-  std::vector<Figure> figures;             // sorted by metric, parameters, node and part
+  std::vector<FigureVerdict> figures;      // sorted by metric, parameters, node and part
 };
 
 }  // namespace shakedown
