@@ -1,6 +1,7 @@
 shakedown_library(platform
   communicator.cpp
   files.cpp
+  interrupt.cpp
   memory.cpp
   process.cpp
   shell.cpp

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <numeric>
+#include <thread>
 
 namespace shakedown {
 namespace {
@@ -85,6 +86,19 @@ Communicator Communicator::same_node() const {
 
 void Communicator::barrier() const {
   if (size_ > 1) MPI_Barrier(handle());
+}
+
+bool Communicator::meet_within(std::chrono::duration<double> limit) const {
+  if (size_ == 1) return true;
+  const auto start = std::chrono::steady_clock::now();
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(handle(), &request);
+  for (int done = 0; std::chrono::steady_clock::now() - start < limit;) {
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    if (done != 0) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return false;
 }
 
 void Communicator::sum(std::span<double> values) const {

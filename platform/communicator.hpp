@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <chrono>
 #include <memory>
 #include <span>
 #include <string>
@@ -41,6 +42,8 @@ class Communicator {
   Communicator same_node() const;
 
   void barrier() const;
+  // A barrier that sleeps, and gives up after `limit`. If it does, nothing but abort() may follow.
+  bool meet_within(std::chrono::duration<double> limit) const;
   // Element by element, in place.
   void sum(std::span<double> values) const;
   double sum(double value) const;

@@ -62,7 +62,7 @@ Process::Process(Command command) : command_(std::move(command)) {
     std::signal(SIGTERM, SIG_DFL);
     // Outside the terminal's foreground group, writing to it could otherwise stop the child.
     std::signal(SIGTTOU, SIG_IGN);
-    end_with_parent();
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
     dup2(nothing.get(), STDIN_FILENO);
     if (command_.on_output) dup2(output_.writer.get(), STDOUT_FILENO);
     if (command_.on_error) dup2(error_.writer.get(), STDERR_FILENO);
@@ -142,6 +142,6 @@ std::optional<std::filesystem::path> find_program(const std::string& name) {
   return std::nullopt;
 }
 
-void end_with_parent() { prctl(PR_SET_PDEATHSIG, SIGTERM); }
+std::filesystem::path this_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
 }  // namespace shakedown

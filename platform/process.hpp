@@ -75,7 +75,7 @@ Completed run_process(Command command, Process::Duration timeout);
 // Where PATH has this program.
 std::optional<std::filesystem::path> find_program(const std::string& name);
 
-// Asks the kernel for SIGTERM when this process's parent dies.
-void end_with_parent();
+// The file that this process was started from.
+std::filesystem::path this_program();
 
 }  // namespace shakedown

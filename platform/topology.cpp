@@ -99,6 +99,10 @@ void Topology::pin_this_thread(const Core& core) const {
         "pin a thread to CPU " + std::to_string(core.cpu));
 }
 
+void Topology::unpin_this_thread() const {
+  check(hwloc_set_cpubind(handle(), given_cpus(handle()).get(), HWLOC_CPUBIND_THREAD), "restore the CPU affinity");
+}
+
 std::string node_name() {
   utsname system{};
   uname(&system);

@@ -42,6 +42,9 @@ class Topology {
   std::string cpu_model() const;
 
   void pin_this_thread(const Core& core) const;
+  // Gives this thread, and so the processes that it starts, all our CPUs again. With OMP_PROC_BIND set, it starts out
+  // pinned.
+  void unpin_this_thread() const;
   hwloc_topology* handle() const { return handle_.get(); }
 
  private:
