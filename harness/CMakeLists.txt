@@ -1,0 +1,36 @@
+# Each preset is configs/NAME.toml, whose first line is a comment that sums it up.
+foreach(preset IN ITEMS quick)
+  set(file ${PROJECT_SOURCE_DIR}/configs/${preset}.toml)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  string(APPEND preset_entries "Preset{\"${preset}\", R\"toml(${text})toml\"},")
+endforeach()
+configure_file(presets.cpp.in presets.cpp @ONLY)
+
+shakedown_library(harness
+  agent.cpp
+  commands/bench.cpp
+  commands/list.cpp
+  commands/review.cpp
+  commands/run.cpp
+  controller.cpp
+  job_results.cpp
+  journal.cpp
+  next_jobs.cpp
+  plan.cpp
+  progress.cpp
+  record.cpp
+  run_directory.cpp
+  scheduler.cpp
+  schedulers/local.cpp
+  segments.cpp
+  watchdog.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/presets.cpp
+)
+target_link_libraries(shakedown_harness PUBLIC shakedown_benchmarks shakedown_reports)
+target_compile_definitions(shakedown_harness PUBLIC SHAKEDOWN_VERSION="${PROJECT_VERSION}")
+
+add_executable(shakedown main.cpp)
+target_link_libraries(shakedown PRIVATE shakedown_harness CLI11::CLI11)
+# Optimising CLI11 doubles its compile time, to speed up something that takes a millisecond.
+target_compile_options(shakedown PRIVATE -O0)

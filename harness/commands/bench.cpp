@@ -1,0 +1,91 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <exception>
+#include <iostream>
+
+#include "acceptance/judge.hpp"
+#include "benchmarks/context.hpp"
+#include "harness/commands/commands.hpp"
+#include "harness/exit_status.hpp"
+#include "harness/job_results.hpp"
+#include "harness/progress.hpp"
+#include "platform/clock.hpp"
+#include "platform/files.hpp"
+#include "platform/input_error.hpp"
+#include "reports/text.hpp"
+#include "store/measurement_json.hpp"
+
+namespace shakedown {
+namespace {
+
+// How long a rank that has failed waits to see whether the others have too.
+constexpr std::chrono::seconds kPatience(3);
+
+// Runs the step and says how it ended, the same on every rank. If only some ranks fail, the rest may be waiting for
+// them anywhere, so all are aborted.
+StepEnded run_on_all_ranks(const Step& step, const Communicator& ranks, const Sink& sink) {
+  const Communicator failed = ranks.split(0);
+  try {
+    run_benchmark(*step.benchmark, step.arguments, ranks, sink);
+  } catch (const std::exception& error) {
+    if (!failed.meet_within(kPatience)) {
+      Progress().line(fmt::format("{}rank {} on {}: {}", kErrorPrefix, ranks.rank(), node_name(), error.what()));
+      ranks.abort(exit_status(Verdict::fail));
+    }
+    if (failed.all(dynamic_cast<const InputError*>(&error) != nullptr)) throw;
+    return {Outcome::error, error.what(), calendar_time()};
+  }
+  // Nobody may report success while another rank can still fail.
+  ranks.barrier();
+  return {.time = calendar_time()};
+}
+
+int stream_to_agent(const Step& step, const std::string& path, const Communicator& ranks) {
+  const Descriptor stream = ranks.rank() == 0 ? Descriptor(path, O_WRONLY | O_APPEND) : Descriptor();
+  const Sink sink{.record = [&](const Measurement& measurement) { stream.write_all(record_to_line(measurement)); },
+                  .progress = [](std::string_view text) { Progress().line(std::string(text)); }};
+  const StepEnded ended = run_on_all_ranks(step, ranks, sink);
+  if (stream) stream.write_all(record_to_line(ended));
+  return 0;
+}
+
+Verdict verdict_of(const std::vector<Measurement>& measurements, const Benchmark& benchmark) {
+  Run run{.metrics = benchmark.metrics};
+  for (const Measurement& measurement : measurements) run.measurements.add(measurement);
+  run.nodes = run.measurements.node.labels();
+  return judge(run).verdict;
+}
+
+int print_measurements(const Step& step, bool json, const Communicator& ranks) {
+  std::vector<Measurement> measurements;
+  StepEnded ended;
+  {
+    Progress progress;
+    const Sink sink{.record = [&](const Measurement& measurement) { measurements.push_back(measurement); },
+                    .progress = [&](std::string_view text) { progress.status(std::string(text)); }};
+    ended = run_on_all_ranks(step, ranks, sink);
+  }
+  int status = 0;
+  if (ranks.rank() == 0) {
+    for (const Measurement& owed : still_owed(step, measurements, ended, node_name(), ranks.size()))
+      measurements.push_back(owed);
+    if (json) {
+      std::cout << measurements_to_json(measurements, step.benchmark->metrics);
+    } else {
+      write_measurements_text(std::cout, measurements, step.benchmark->metrics);
+    }
+    std::cout.flush();
+    status = exit_status(verdict_of(measurements, *step.benchmark));
+  }
+  return static_cast<int>(ranks.max(status));
+}
+
+}  // namespace
+
+int bench_command(const Benchmark& benchmark, const BenchOptions& options, const Communicator& ranks) {
+  const Step step{&benchmark, Arguments(benchmark.parameters, options.given)};
+  return options.stream ? stream_to_agent(step, *options.stream, ranks) : print_measurements(step, options.json, ranks);
+}
+
+}  // namespace shakedown

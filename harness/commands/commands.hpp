@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "benchmarks/benchmark.hpp"
+#include "platform/communicator.hpp"
+
+// What each command does once its flags are parsed. Each returns the exit status, and throws InputError for bad input.
+namespace shakedown {
+
+struct RunOptions {
+  std::string plan = "quick";
+  std::optional<std::string> out;
+  std::optional<std::string> criteria;
+  std::optional<std::string> scheduler;
+  std::optional<std::string> nodes;
+  bool dry_run = false;
+  std::string command;  // as typed, for the record
+};
+int run_command(const RunOptions& options);
+
+struct BenchOptions {
+  Facts given;
+  bool json = false;
+  std::optional<std::string> stream;  // where an agent wants the records, in place of any output
+};
+// Collective. InputError is thrown on every rank or on none.
+int bench_command(const Benchmark& benchmark, const BenchOptions& options, const Communicator& ranks);
+
+int list_command();
+// The help for a parameter, with its choices and its default.
+std::string describe_parameter(const Parameter& parameter);
+
+struct JudgeOptions {
+  std::string run;
+  std::optional<std::string> criteria;
+  bool json = false;
+};
+int judge_command(const JudgeOptions& options);
+
+struct ReportOptions {
+  std::string run;
+  std::string format = "text";
+  std::optional<std::string> output;
+};
+int report_command(const ReportOptions& options);
+
+}  // namespace shakedown

@@ -1,0 +1,188 @@
+// The command line. This is the only file that knows CLI11.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "acceptance/judgement.hpp"
+#include "harness/agent.hpp"
+#include "harness/commands/commands.hpp"
+#include "harness/exit_status.hpp"
+#include "harness/progress.hpp"
+#include "platform/input_error.hpp"
+#include "platform/shell.hpp"
+#include "store/text.hpp"
+
+namespace shakedown {
+namespace {
+
+// Every option is text to CLI11, so that values are read by the same code as in plans.
+template <class Target>
+CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& type, Target& target,
+                      const std::string& help) {
+  const auto store = [&target, name](const CLI::results_t& values) {
+    // An unset shell variable must not select a default.
+    if (values.front().empty()) throw InputError("{}: the value is empty", name);
+    target = values.front();
+    return true;
+  };
+  return command.add_option(name, CLI::callback_t(store), help)->type_name(type);
+}
+
+class CommandLine {
+ public:
+  CommandLine(const std::vector<std::string>& words, const Communicator& ranks) : ranks_(ranks) {
+    run_.command = shell_command(words);
+    app_.footer("Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 incomplete.");
+    app_.set_version_flag("--version", "shakedown " SHAKEDOWN_VERSION);
+    app_.require_subcommand(0, 1);
+    add_run();
+    add_bench();
+    add("list", "Show the benchmarks with their parameters and metrics, and the presets", list_command);
+    add_judge();
+    add_report();
+    add_agent();
+  }
+
+  int execute(int argc, const char* const* argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+      return ranks_.rank() == 0 ? app_.exit(request) : 0;
+    } catch (const CLI::ExtrasError& error) {
+      refuse_extras(error);
+    } catch (const CLI::ParseError& error) {
+      throw InputError("{}; see --help", error.what());
+    }
+    if (action_) return action_();
+    if (ranks_.rank() == 0) std::cerr << app_.help();
+    return kExitBadInput;
+  }
+
+ private:
+  CLI::App& add(const std::string& name, const std::string& help, const std::function<int()>& action,
+                CLI::App* parent = nullptr) {
+    return *(parent ? parent : &app_)->add_subcommand(name, help)->callback([this, action] { action_ = action; });
+  }
+
+  void add_run() {
+    CLI::App& run =
+        add("run", "Measure by a plan, write a run directory and give a verdict", [this] { return run_command(run_); });
+    add_text(run, "plan", "PLAN.toml|PRESET", run_.plan, "what to measure (default: quick)");
+    add_text(run, "--out", "DIR", run_.out, "a new or empty directory for the run (default: a fresh one in runs/)");
+    add_text(run, "--criteria", "FILE", run_.criteria, "criteria to add to the plan's");
+    add_text(run, "--scheduler", "NAME", run_.scheduler, "local: run on this host, even if it may be a login node");
+    add_text(run, "--nodes", "LIST", run_.nodes, "the nodes to measure; with the local scheduler, only this host");
+    run.add_flag("--dry-run", run_.dry_run, "check everything, show what would be run, and stop");
+  }
+
+  void add_bench() {
+    CLI::App* bench = app_.add_subcommand("bench", "Run one benchmark here, alone or under mpirun");
+    bench->require_subcommand(0, 1);
+    for (const Benchmark& benchmark : all_benchmarks()) {
+      CLI::App& command = add(
+          benchmark.name, benchmark.help, [this, &benchmark] { return bench_command(benchmark, bench_, ranks_); },
+          bench);
+      for (const Parameter& parameter : benchmark.parameters) add_parameter(command, parameter);
+      command.add_flag("--json", bench_.json, "print the measurements as JSON");
+      add_text(command, "--stream", "FILE", bench_.stream, "")->group("");
+    }
+  }
+
+  void add_parameter(CLI::App& command, const Parameter& parameter) {
+    const std::string flag = "--" + parameter.name;
+    CLI::Option* option = nullptr;
+    if (parameter.kind == ParameterKind::flag) {
+      option = command.add_flag(flag)->description(describe_parameter(parameter));
+    } else {
+      option = command.add_option(flag, CLI::callback_t(), describe_parameter(parameter));
+      option->type_name(fmt::format("<{}>", kind_name(parameter.kind)));
+    }
+    option->each([this, &parameter](const std::string& text) { bench_.given[parameter.name] = text; });
+  }
+
+  void add_judge() {
+    CLI::App& judge =
+        add("judge", "Judge a finished run again, from its stored samples", [this] { return judge_command(judge_); });
+    add_text(judge, "run", "DIR", judge_.run, "a run directory, or its results.h5")->required();
+    add_text(judge, "--criteria", "FILE", judge_.criteria, "criteria to use in place of the run's own");
+    judge.add_flag("--json", judge_.json, "print the verdict as JSON");
+  }
+
+  void add_report() {
+    CLI::App& report = add("report", "Write the report of a finished run", [this] { return report_command(report_); });
+    add_text(report, "run", "DIR", report_.run, "a run directory, or its results.h5")->required();
+    add_text(report, "--format", "FORMAT", report_.format, "text (the default), json or html");
+    add_text(report, "-o,--output", "FILE", report_.output, "where to write it (default: standard output)");
+  }
+
+  // What job scripts run. Users have no need of it, so it is not listed.
+  void add_agent() {
+    CLI::App& agent = add("agent", "Run one job of a run on this node", [this] {
+      run_agent(RunDirectory(agent_directory_), job_);
+      return 0;
+    });
+    agent.group("");
+    add_text(agent, "run", "DIR", agent_directory_, "")->required();
+    agent.add_option("--job", job_.number)->required();
+    agent.add_option("--attempt", job_.attempt)->required();
+    agent.add_option("--steps", job_.steps)->delimiter(',')->required();
+  }
+
+  [[noreturn]] void refuse_extras(const CLI::ExtrasError& error) const {
+    const CLI::App* command = &app_;
+    while (command->remaining().empty() && !command->get_subcommands().empty())
+      command = command->get_subcommands().front();
+    if (command->remaining().empty()) throw InputError("{}; see --help", error.what());
+    const std::string word = command->remaining().front();
+    std::vector<std::string> known;
+    if (word.starts_with('-')) {
+      for (const CLI::Option* option : command->get_options())
+        if (option->nonpositional() && !option->get_group().empty()) known.push_back(option->get_name());
+      throw InputError("unknown option \"{}\"{}", word, did_you_mean(word, known));
+    }
+    for (const CLI::App* below : command->get_subcommands({}))
+      if (!below->get_group().empty()) known.push_back(below->get_name());
+    if (known.empty()) throw InputError("unexpected argument \"{}\"; see --help", word);
+    throw InputError("unknown {} \"{}\"{}", command == &app_ ? "command" : "benchmark", word,
+                     did_you_mean(word, known));
+  }
+
+  const Communicator& ranks_;
+  CLI::App app_{"Tells whether the nodes of a cluster are fit for use, and keeps the evidence.", "shakedown"};
+  std::function<int()> action_;
+  RunOptions run_;
+  BenchOptions bench_;
+  JudgeOptions judge_;
+  ReportOptions report_;
+  std::string agent_directory_;
+  Job job_;
+};
+
+void complain(const std::exception& error) { Progress().line(fmt::format("{}{}", kErrorPrefix, error.what())); }
+
+int execute(int argc, const char* const* argv, const Communicator& ranks) {
+  try {
+    const int status = CommandLine({argv, argv + argc}, ranks).execute(argc, argv);
+    if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
+    return status;
+  } catch (const InputError& error) {
+    if (ranks.rank() == 0) complain(error);
+    // The launcher kills every rank as soon as one has exited.
+    ranks.barrier();
+    return kExitBadInput;
+  } catch (const std::exception& error) {
+    complain(error);
+    if (ranks.size() > 1) ranks.abort(exit_status(Verdict::incomplete));
+    return exit_status(Verdict::incomplete);
+  }
+}
+
+}  // namespace
+}  // namespace shakedown
+
+int main(int argc, char** argv) {
+  std::optional<shakedown::MpiSession> mpi;
+  if (argc > 1 && std::string_view(argv[1]) == "bench") mpi.emplace();
+  return shakedown::execute(argc, argv, shakedown::Communicator::world());
+}

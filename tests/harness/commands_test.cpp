@@ -1,0 +1,194 @@
+// Each command of the real program, on a healthy machine.
+#include <gmock/gmock.h>
+
+#include "platform/topology.hpp"
+#include "tests/harness/program.hpp"
+
+namespace shakedown {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::AllOf;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Key;
+using testing::Not;
+
+const std::string kOutOfReach = "[[criterion]]\nmetric = 'memory.triad'\nmin = '900 TB/s'\n";
+const std::string kWithinReach = "[[criterion]]\nmetric = 'memory.triad'\nmin = '1 kB/s'\n";
+
+int count_of(const std::string& text, const std::string& word) {
+  int count = 0;
+  for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++count;
+  return count;
+}
+
+void expect_refusal(const Completed& done, const std::string& message) {
+  EXPECT_EQ(done.ending.status, 2) << message;
+  EXPECT_THAT(done.error, HasSubstr(message));
+  EXPECT_EQ(done.output, "") << message;
+}
+
+TEST_F(Program, AHealthyRunPassesAndLeavesItsEvidence) {
+  const Completed done = run_plan(kMemory + kNetwork + kFilesystem + kWithinReach, {"--nodes", node_name()});
+  ASSERT_TRUE(done.ending.succeeded()) << done.output << done.error;
+  EXPECT_THAT(done.output, AllOf(HasSubstr("PASS"), Not(HasSubstr("\x1b"))));
+  EXPECT_THAT(done.error, AllOf(HasSubstr("[2/3] " + node_name() + ": network"), Not(HasSubstr("\r"))));
+  EXPECT_THAT(outcomes(), ElementsAre("memory.triad ok", "network.latency ok", "network.bandwidth ok",
+                                      "filesystem.write ok", "filesystem.read ok"));
+
+  const auto files = contents(folder / "out");
+  for (const char* name : {"journal.jsonl", "report.html", "jobs/0001/job.sh", "jobs/0001/segment-0001"})
+    EXPECT_THAT(files, Contains(Key(name)));
+  EXPECT_THAT(files, AllOf(Not(Contains(Key("lease"))), Not(Contains(Key("jobs/0002")))));
+  EXPECT_THAT(contents(temporary), Not(Contains(Key(HasSubstr("shakedown")))));
+  EXPECT_EQ(results().plan, files.at("plan.toml"));
+  EXPECT_THAT(results().inventory.at(node_name()), Contains(Key("cpu.model")));
+}
+
+TEST_F(Program, AMissedCriterionIsRetestedAloneAndFails) {
+  write("contract.toml", kOutOfReach);
+  const Completed done = run_plan(kFilesystem + kMemory, {"--criteria", "contract.toml"});
+  EXPECT_EQ(done.ending.status, 1);
+  EXPECT_THAT(done.output, HasSubstr("FAIL"));
+  EXPECT_THAT(read_file(folder / "out/report.html"), HasSubstr("900 TB/s"));
+
+  const MeasurementTable table = results().measurements;
+  std::map<std::string, int> attempts;
+  for (std::size_t row = 0; row < table.size(); ++row) attempts[table.metric[row]] = table.attempt[row];
+  EXPECT_EQ(attempts["memory.triad"], 3);
+  EXPECT_EQ(attempts["filesystem.read"], 1);
+}
+
+TEST_F(Program, JudgeAndReportRepeatTheVerdictAndChangeNothing) {
+  const Completed run = run_plan("retests = 0\n" + kMemory + kOutOfReach);
+  const auto before = contents(folder / "out");
+
+  const Completed judged = shakedown({"judge", "out"});
+  EXPECT_EQ(judged.ending.status, 1);
+  EXPECT_EQ(judged.output, run.output);
+  EXPECT_THAT(shakedown({"judge", "out/results.h5", "--json"}).output, HasSubstr("\"fail\""));
+  EXPECT_THAT(shakedown({"report", "out", "--format", "json"}).output, HasSubstr("\"measurements\""));
+  EXPECT_EQ(shakedown({"report", "out", "--format", "html", "-o", "page.html"}).ending.status, 1);
+  EXPECT_EQ(read_file(folder / "page.html"), before.at("report.html"));
+
+  write("easy.toml", kWithinReach);
+  EXPECT_EQ(shakedown({"judge", "out", "--criteria", "easy.toml"}).ending.status, 0);
+  write("other.toml", "[[criterion]]\nmetric = 'network.latency'\nmax = '1 s'\n");
+  EXPECT_EQ(shakedown({"judge", "out", "--criteria", "other.toml"}).ending.status, 3);
+
+  expect_refusal(shakedown({"report", "out", "-o", "out/report.html"}), "belongs to a run");
+  expect_refusal(shakedown({"report", "out", "-o", "absent/page"}), "cannot write absent/page");
+  expect_refusal(shakedown({"run", "plan.toml", "--out", "out", "--scheduler", "local"}), "holds another run");
+  EXPECT_EQ(contents(folder / "out"), before);
+}
+
+TEST_F(Program, EachRunGetsAFreshDirectory) {
+  write("plan.toml", kMemory);
+  for (int i = 0; i < 2; ++i) EXPECT_TRUE(shakedown({"run", "plan.toml", "--scheduler", "local"}).ending.succeeded());
+  EXPECT_THAT(contents(folder / "runs"), Contains(Key(testing::EndsWith("/results.h5"))).Times(2));
+}
+
+TEST_F(Program, ADryRunShowsTheScriptAndMakesNothing) {
+  const Completed done = run_plan(kNetwork, {"--dry-run"});
+  EXPECT_TRUE(done.ending.succeeded());
+  EXPECT_THAT(done.output, AllOf(HasSubstr("#!/bin/sh"), HasSubstr("shakedown bench network")));
+  EXPECT_FALSE(fs::exists(folder / "out"));
+}
+
+TEST_F(Program, BadInputIsRefusedBeforeAnythingIsMade) {
+  write("plan.toml", kMemory);
+  write("typo.toml", kMemory + "secnds = 1\n");
+  write("huge.toml", kFilesystem + "[[benchmark]]\nname = 'memory'\narray-size = '900 TB'\n");
+  write("unit.toml", "[[criterion]]\nmetric = 'memory.triad'\nmin = '1 GFlop/s'\n");
+  write("unplanned.toml", "[[criterion]]\nmetric = 'network.latency'\nmax = '1 us'\n");
+  write("full/notes", "mine");
+  const auto before = contents(folder);
+  const std::vector<std::pair<Words, std::string>> cases{
+      {{"typo.toml"}, "typo.toml:5: unknown key \"secnds\""},
+      {{"huge.toml"}, "huge.toml:6: memory: "},
+      {{"absent.toml"}, "cannot read absent.toml: No such file"},
+      {{"quik"}, "did you mean \"quick\"?"},
+      {{"/dev/zero"}, "at most 1 MiB"},
+      {{"plan.toml", "--criteria", "unit.toml"}, "unit.toml:3"},
+      {{"plan.toml", "--criteria", "unplanned.toml"}, "unplanned.toml:1: the plan never measures network.latency"},
+      {{"plan.toml", "--criteria", ""}, "--criteria: the value is empty"},
+      {{"plan.toml", "--out", "full"}, "full: it is not empty"},
+      {{"plan.toml", "--out", "full/notes/run"}, "notes is not a directory"},
+      {{"plan.toml", "--nodes", "elsewhere[1-2]"}, "only this host"},
+      {{"plan.toml", "--dryrun"}, "did you mean \"--dry-run\"?"}};
+  for (auto [arguments, message] : cases) {
+    arguments.insert(arguments.begin(), {"run", "--scheduler", "local"});
+    expect_refusal(shakedown(arguments), message);
+  }
+  expect_refusal(shakedown({"run", "plan.toml", "--scheduler", "slurm"}), "unknown scheduler \"slurm\"");
+  expect_refusal(shakedown({"bench", "memroy", "--seconds", "1"}), "did you mean \"memory\"?");
+  expect_refusal(shakedown({"bench", "memory", "--seconds", "3 GB"}), "seconds: ");
+  expect_refusal(shakedown({"bench", "network"}), "two MPI ranks");
+  expect_refusal(shakedown({"judge", "full"}), "not a run directory");
+  expect_refusal(shakedown({"report", "full", "--format", "pdf"}), "unknown format \"pdf\"");
+  expect_refusal(shakedown({"jugde"}), "did you mean \"judge\"?");
+  expect_refusal(shakedown({}), "Usage");
+  EXPECT_EQ(contents(folder), before);
+}
+
+TEST_F(Program, ALoginNodeIsNotLoadedUnlessTold) {
+  write("plan.toml", kMemory);
+  write("bin/sbatch", "#!/bin/sh\n");
+  fs::permissions(folder / "bin/sbatch", fs::perms::owner_all);
+  wrapper = {"-i", "SLURM_JOB_ID=7", "PATH=" + (folder / "bin").string()};
+  expect_refusal(shakedown({"run", "plan.toml"}), "--scheduler local");
+  EXPECT_TRUE(shakedown({"run", "plan.toml", "--dry-run", "--scheduler", "local"}).ending.succeeded());
+  wrapper.emplace_back("SLURMD_NODENAME=n1");
+  EXPECT_TRUE(shakedown({"run", "plan.toml", "--dry-run"}).ending.succeeded());
+}
+
+TEST_F(Program, ARunStaysWithinItsAffinityMask) {
+  const std::string cpu = std::to_string(Topology::here().cores().back().cpu);
+  wrapper = {"taskset", "-c", cpu};
+  ASSERT_TRUE(run_plan(kNetwork).ending.succeeded());
+  EXPECT_EQ(results().measurements.provenance[0].at("cpus"), cpu + " and " + cpu);
+}
+
+TEST_F(Program, OpenMpSettingsDoNotTakeCoresFromARun) {
+  environment.insert({{"OMP_PROC_BIND", "true"}, {"OMP_NUM_THREADS", "1"}});
+  ASSERT_TRUE(run_plan(kMemory).ending.succeeded());
+  EXPECT_EQ(results().measurements.provenance[0].at("threads"),
+            std::to_string(Topology::here().numa_domains().front().cores.size()));
+}
+
+TEST_F(Program, ListAndHelpFollowTheDeclarations) {
+  EXPECT_THAT(shakedown({"list"}).output,
+              AllOf(HasSubstr("array-size"), HasSubstr("memory.triad"), HasSubstr("quick")));
+  EXPECT_THAT(shakedown({"bench", "network", "--help"}).output, AllOf(HasSubstr("--max-size"), HasSubstr("4 MiB")));
+  EXPECT_EQ(shakedown({"--version"}).output, "shakedown " SHAKEDOWN_VERSION "\n");
+}
+
+TEST_F(Program, BenchExitsByItsOutcomes) {
+  const Completed good = shakedown({"bench", "memory", "--array-size", "64KiB", "--seconds", "0.01", "--json"});
+  EXPECT_TRUE(good.ending.succeeded());
+  EXPECT_THAT(good.output, AllOf(testing::StartsWith("{"), HasSubstr("memory.triad"), HasSubstr("B/s")));
+
+  wrapper = {"prlimit", "--fsize=1000", "env", "--ignore-signal=XFSZ"};
+  const Completed bad = shakedown({"bench", "filesystem", "--path", ".", "--size", "64KiB"});
+  EXPECT_EQ(bad.ending.status, 1);
+  EXPECT_THAT(bad.output, HasSubstr("error"));
+}
+
+TEST_F(Program, UnderMpirunOneRankSpeaks) {
+  const Completed good = under_mpirun({"bench", "network", "--max-size", "2", "--seconds", "0.01", "--json"});
+  EXPECT_TRUE(good.ending.succeeded()) << good.error;
+  EXPECT_EQ(count_of(good.output, "\"measurements\""), 1);
+  EXPECT_EQ(count_of(good.output, "\"metric\""), 4);
+
+  for (const Words& arguments :
+       {Words{"bench", "network", "--max-sise", "1"}, Words{"bench", "filesystem", "--path", "absent"}}) {
+    const Completed bad = under_mpirun(arguments);
+    EXPECT_EQ(bad.ending.status, 2);
+    EXPECT_EQ(count_of(bad.error, "shakedown: "), 1) << bad.error;
+  }
+}
+
+}  // namespace
+}  // namespace shakedown

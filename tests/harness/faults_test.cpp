@@ -1,0 +1,165 @@
+// The real program, while its processes are killed, stopped and interrupted from outside.
+#include <gmock/gmock.h>
+
+#include <csignal>
+
+#include "tests/eventually.hpp"
+#include "tests/harness/program.hpp"
+
+namespace shakedown {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+const std::string kLog = "jobs/0001/job.log";
+
+std::vector<pid_t> children_of(pid_t parent) {
+  std::vector<pid_t> children;
+  for (const fs::directory_entry& entry : fs::directory_iterator("/proc")) {
+    std::string status;
+    std::getline(std::ifstream(entry.path() / "stat"), status);
+    const std::size_t name_end = status.rfind(") ");
+    if (name_end != std::string::npos && std::stoi(status.substr(name_end + 4)) == parent)
+      children.push_back(std::stoi(status));
+  }
+  return children;
+}
+
+class Faults : public Program {
+ protected:
+  // The process of the first step, or of the one after a step that finished.
+  pid_t first_benchmark() { return std::stoi(await(kLog, "process ")); }
+  pid_t second_benchmark() { return std::stoi(await(kLog, "step 1: finished\nprocess ")); }
+  pid_t agent() { return std::stoi(await("journal.jsonl", "\"id ")); }
+
+  // Starts a long sweep, and gives mpirun's id once it has yielded figures.
+  pid_t start_sweep() {
+    start_plan("[[benchmark]]\nname = 'network'\nseconds = 30\n" + kMemory);
+    await(kLog, "network.bandwidth");
+    return first_benchmark();
+  }
+
+  // Puts a script in mpirun's place.
+  void replace_launcher(const std::string& script) {
+    write("bin/mpirun", "#!/bin/sh\n" + script);
+    fs::permissions(folder / "bin/mpirun", fs::perms::owner_all);
+    environment["PATH"] = (folder / "bin").string() + ":" + std::getenv("PATH");
+  }
+
+  static void expect_gone(const std::vector<pid_t>& processes) {
+    for (const pid_t id : processes) EXPECT_TRUE(eventually([&] { return process_is_gone(id); })) << id;
+  }
+};
+
+TEST_F(Faults, ACrashCostsOnlyThatBenchmark) {
+  start_plan(kEndless + kFilesystem);
+  kill(first_benchmark(), SIGKILL);
+  const Completed done = finish();
+  EXPECT_EQ(done.ending.status, 1);
+  EXPECT_THAT(done.output, HasSubstr("killed by signal 9"));
+  EXPECT_THAT(outcomes(), ElementsAre("memory.triad error", "filesystem.write ok", "filesystem.read ok"));
+}
+
+TEST_F(Faults, AHangIsEndedByTheTimeOut) {
+  start_plan(kEndless + "timeout = '2s'\n" + kFilesystem);
+  const pid_t benchmark = first_benchmark();
+  kill(benchmark, SIGSTOP);
+  EXPECT_EQ(finish().ending.status, 1);
+  EXPECT_THAT(outcomes(), ElementsAre("memory.triad timeout", "filesystem.write ok", "filesystem.read ok"));
+  expect_gone({benchmark});
+}
+
+TEST_F(Faults, ASweepThatDiesPartWayKeepsItsFiguresAndFails) {
+  const std::vector<pid_t> ranks = children_of(start_sweep());
+  ASSERT_EQ(ranks.size(), 2);
+  kill(ranks.back(), SIGKILL);
+  EXPECT_EQ(finish().ending.status, 1);
+  EXPECT_THAT(outcomes(), ElementsAre("network.latency ok", "network.bandwidth ok", "network.latency error",
+                                      "network.bandwidth error", "memory.triad ok"));
+  expect_gone(ranks);
+}
+
+TEST_F(Faults, RanksDoNotOutliveTheirLauncher) {
+  const pid_t launcher = start_sweep();
+  const std::vector<pid_t> ranks = children_of(launcher);
+  ASSERT_EQ(ranks.size(), 2);
+  kill(launcher, SIGKILL);
+  EXPECT_EQ(finish().ending.status, 1);
+  expect_gone(ranks);
+}
+
+TEST_F(Faults, ADeadAgentKeepsWhatItPublished) {
+  start_plan(kFilesystem + kEndless + kNetwork);
+  const pid_t benchmark = second_benchmark();
+  kill(agent(), SIGKILL);
+  EXPECT_EQ(finish().ending.status, 1);
+  EXPECT_THAT(outcomes(), ElementsAre("filesystem.write ok", "filesystem.read ok", "memory.triad error",
+                                      "network.latency not_run", "network.bandwidth not_run"));
+  expect_gone({benchmark});
+}
+
+TEST_F(Faults, AnInterruptStopsEverythingAndStillReports) {
+  const std::vector<pid_t> ranks = children_of(start_sweep());
+  kill(controller(), SIGINT);
+  const Completed done = finish();
+  EXPECT_EQ(done.ending.status, 3);
+  EXPECT_THAT(done.output, HasSubstr("INCOMPLETE"));
+  EXPECT_THAT(outcomes(), ElementsAre("network.latency ok", "network.bandwidth ok", "network.latency not_run",
+                                      "network.bandwidth not_run", "memory.triad not_run"));
+  EXPECT_TRUE(fs::exists(folder / "out/report.html"));
+  expect_gone(ranks);
+  expect_gone({agent()});
+}
+
+TEST_F(Faults, ATerminatedRunLetsTheBenchmarkCleanUp) {
+  start_plan("[[benchmark]]\nname = 'filesystem'\npath = '$TMPDIR'\nsize = '4 MiB'\nseconds = '1h'\n");
+  ASSERT_TRUE(eventually([&] { return !fs::is_empty(temporary); }));
+  kill(controller(), SIGTERM);
+  EXPECT_EQ(finish().ending.status, 3);
+  EXPECT_TRUE(fs::is_empty(temporary));
+}
+
+TEST_F(Faults, NothingOutlivesAKilledController) {
+  start_plan(kEndless);
+  const std::vector<pid_t> processes{first_benchmark(), agent()};
+  EXPECT_EQ(run_plan(kEndless).ending.status, 2);
+  kill(controller(), SIGKILL);
+  expect_gone(processes);
+  const Completed judged = shakedown({"judge", "out"});
+  EXPECT_EQ(judged.ending.status, 2);
+  EXPECT_THAT(judged.error, HasSubstr("its controller was killed"));
+}
+
+TEST_F(Faults, AMissingLauncherLeavesTheRunIncomplete) {
+  environment["PATH"] = folder;
+  const Completed done = run_plan(kNetwork + kMemory);
+  EXPECT_EQ(done.ending.status, 3);
+  EXPECT_THAT(done.output, HasSubstr("cannot start mpirun"));
+  EXPECT_THAT(outcomes(), ElementsAre("network.latency not_run", "network.bandwidth not_run", "memory.triad ok"));
+}
+
+TEST_F(Faults, ASilentExitNeverPasses) {
+  replace_launcher("exit 0\n");
+  EXPECT_EQ(run_plan(kNetwork).ending.status, 1);
+  EXPECT_THAT(outcomes(), Contains("network.latency error"));
+}
+
+TEST_F(Faults, LauncherChatterOnlyReachesTheLog) {
+  replace_launcher("printf 'measurement {\"met'; echo warning >&2\nPATH=${PATH#*:}; exec mpirun \"$@\"\n");
+  EXPECT_TRUE(run_plan(kNetwork).ending.succeeded());
+  EXPECT_THAT(read_file(folder / "out" / kLog), HasSubstr("warning"));
+}
+
+TEST_F(Faults, AnErrorOnOneRankDoesNotHangTheOther) {
+  // Only the second rank is denied the address space for its arrays.
+  const Completed done = under_mpirun({"bench", "memory", "--array-size", "256MiB", "--seconds", "0.01"},
+                                      "[ $OMPI_COMM_WORLD_RANK = 0 ] || ulimit -v 750000");
+  EXPECT_EQ(done.ending.status, 1);
+  EXPECT_THAT(done.error, HasSubstr("shakedown: rank 1 on "));
+}
+
+}  // namespace
+}  // namespace shakedown
