@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "platform/clock.hpp"
 #include "store/statistics.hpp"
 
 namespace shakedown {
@@ -14,8 +15,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 double seconds_since(Clock::time_point start) { return Seconds(Clock::now() - start).count(); }
-
-double calendar_time() { return Seconds(std::chrono::system_clock::now().time_since_epoch()).count(); }
 
 std::vector<double> values_of(std::span<const Sample> samples) {
   std::vector<double> values(samples.size());

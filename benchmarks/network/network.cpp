@@ -1,9 +1,7 @@
 // Latency and bandwidth between pairs of MPI ranks, over message sizes that double from one byte.
 
 #include <algorithm>
-#include <chrono>
 #include <optional>
-#include <thread>
 
 #include "benchmarks/context.hpp"
 #include "benchmarks/list.hpp"
@@ -39,14 +37,6 @@ const Metric kBandwidth{.name = "network.bandwidth",
 void check(const Arguments& /*arguments*/, const Resources& resources) {
   if (resources.ranks < 2)
     throw InputError("network needs at least two MPI ranks; start it as `mpirun -n 2 shakedown bench network`");
-}
-
-// A barrier that leaves the cores to the ranks that are being measured.
-void rest_until_all_arrive(const Communicator& ranks) {
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ibarrier(ranks.handle(), &request);
-  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0;)
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
 
 // This rank's end of a pair, and what its figures have in common.
@@ -98,7 +88,8 @@ void run(Context& context) {
         figures.push_back(figure_of(*end, kBandwidth, bytes, end->link.bandwidth(bytes, rule)));
       }
       if (measured) figures.clear();
-      rest_until_all_arrive(context.ranks());
+      // Ranks that sit out must leave the cores to those that are being measured.
+      context.ranks().meet_within(Seconds::max());
       context.record_all(figures);
     }
     measured = end.has_value();
