@@ -84,8 +84,21 @@ Communicator Communicator::same_node() const {
   return Communicator(part);
 }
 
+void Communicator::wait(std::span<MPI_Request> requests) const {
+  const int count = static_cast<int>(requests.size());
+  if (!yields_) {
+    MPI_Waitall(count, requests.data(), MPI_STATUSES_IGNORE);
+    return;
+  }
+  for (int done = 0; done == 0; std::this_thread::yield())
+    MPI_Testall(count, requests.data(), &done, MPI_STATUSES_IGNORE);
+}
+
 void Communicator::barrier() const {
-  if (size_ > 1) MPI_Barrier(handle());
+  if (yields_)
+    max(0);
+  else if (size_ > 1)
+    MPI_Barrier(handle());
 }
 
 bool Communicator::meet_within(std::chrono::duration<double> limit) const {
@@ -115,7 +128,13 @@ double Communicator::max(double value) const {
   if (size_ == 1) return value;
   // MPI_MAX may drop a NaN, so it travels as a flag.
   std::array<double, 2> pair{value, std::isnan(value) ? 1.0 : 0.0};
-  MPI_Allreduce(MPI_IN_PLACE, pair.data(), 2, MPI_DOUBLE, MPI_MAX, handle());
+  if (yields_) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Iallreduce(MPI_IN_PLACE, pair.data(), 2, MPI_DOUBLE, MPI_MAX, handle(), &request);
+    wait({&request, 1});
+  } else {
+    MPI_Allreduce(MPI_IN_PLACE, pair.data(), 2, MPI_DOUBLE, MPI_MAX, handle());
+  }
   return pair[1] == 0 ? pair[0] : std::nan("");
 }
 

@@ -41,6 +41,12 @@ class Communicator {
   Communicator split(int colour) const;
   Communicator same_node() const;
 
+  // For ranks that share a core, unknown to MPI: wait(), barrier() and max() then give it up while they wait.
+  void yield_while_waiting() { yields_ = true; }
+  bool yields() const { return yields_; }
+  // Completes point-to-point requests; not collective.
+  void wait(std::span<MPI_Request> requests) const;
+
   void barrier() const;
   // A barrier that sleeps, and gives up after `limit`. If it does, nothing but abort() may follow.
   bool meet_within(std::chrono::duration<double> limit) const;
@@ -71,6 +77,7 @@ class Communicator {
   std::shared_ptr<MPI_Comm> handle_;
   int rank_ = 0;
   int size_ = 1;
+  bool yields_ = false;
 };
 
 }  // namespace shakedown
