@@ -3,10 +3,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "benchmarks/context.hpp"
 #include "platform/communicator.hpp"
-#include "platform/memory.hpp"
 
 namespace shakedown {
 
@@ -19,8 +19,10 @@ struct Transfers {
 // The path between two ranks, timed as the OSU micro-benchmarks time it. Both ranks make every call.
 class Link {
  public:
-  // `pair` has two ranks. Where they share a core, each gives it up while it waits for the other.
-  Link(Communicator pair, std::size_t most_bytes, bool shared_core);
+  // `pair` has two ranks.
+  Link(Communicator pair, std::size_t most_bytes);
+  Link(const Link&) = delete;
+  Link(Link&&) = default;
 
   // Half of a blocking round trip, in seconds.
   Transfers latency(std::size_t bytes, const StoppingRule& rule);
@@ -30,7 +32,6 @@ class Link {
  private:
   void send(std::span<const std::byte> message) const;
   void receive(std::span<std::byte> message) const;
-  void wait(std::span<MPI_Request> requests) const;
   void round_trip(std::size_t bytes) const;
   // Each message starts `stride` bytes after the one before.
   void window(std::size_t bytes, std::size_t messages, std::size_t stride) const;
@@ -41,9 +42,10 @@ class Link {
 
   Communicator pair_;
   int peer_;
-  bool shared_core_;
-  Pages outgoing_;
-  Pages incoming_;
+  // From the heap, as OSU's and applications' are. Huge pages can triple the bandwidth of shared memory.
+  std::vector<std::byte> storage_;
+  std::span<std::byte> outgoing_;
+  std::span<std::byte> incoming_;
   std::uint64_t loads_ = 0;
 };
 

@@ -49,18 +49,20 @@ struct End {
 std::optional<End> join(const Context& context, const Round& round) {
   const int rank = context.ranks().rank();
   const auto pair = std::ranges::find_if(round, [&](RankPair p) { return p.first == rank || p.second == rank; });
-  const Communicator ranks = context.ranks().split(static_cast<int>(pair - round.begin()));
+  Communicator ranks = context.ranks().split(static_cast<int>(pair - round.begin()));
   if (pair == round.end()) return std::nullopt;
 
   const std::string& peer = context.nodes()[pair->first + pair->second - rank];
   const bool same_node = peer == context.nodes()[rank];
   const std::vector<int> cpus = ranks.all_gather(context.cores().front().cpu);
-  const bool shared_core = same_node && cpus[0] == cpus[1];
   Figure figure{.parameters = {{"link", same_node ? "intra-node" : "inter-node"}},
                 .provenance = {{"cpus", fmt::format("{} and {}", cpus[0], cpus[1])}, {"threads", "1"}},
                 .peers = std::vector{peer}};
-  if (shared_core) figure.parameters["core"] = "shared";
-  return End{Link(ranks, context.get(kMaxSize), shared_core), figure};
+  if (same_node && cpus[0] == cpus[1]) {
+    figure.parameters["core"] = "shared";
+    ranks.yield_while_waiting();
+  }
+  return End{Link(ranks, context.get(kMaxSize)), figure};
 }
 
 Figure figure_of(const End& end, const Metric& metric, std::size_t bytes, const Transfers& transfers) {
