@@ -7,7 +7,4 @@ namespace shakedown {
 // NaN if there are no values or any of them is NaN, so that a broken sample cannot hide among good ones.
 double median(std::vector<double> values);
 
-// The median distance from the median, unscaled. NaN as for median.
-double median_absolute_deviation(std::vector<double> values);
-
 }  // namespace shakedown

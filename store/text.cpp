@@ -52,7 +52,7 @@ std::string did_you_mean(std::string_view word, std::span<const std::string> kno
   const std::string lower = lower_case(word);
   const auto distance = [&](const std::string& name) { return edit_distance(lower, lower_case(name)); };
   const std::string& nearest = *std::ranges::min_element(known, {}, distance);
-  if (distance(nearest) <= std::max<std::size_t>(1, word.size() / 3))
+  if (distance(nearest) <= std::max<std::size_t>(1, std::max(word.size(), nearest.size()) / 3))
     return fmt::format(R"(; did you mean "{}"?)", printable(nearest));
   return "; expected one of: " + printable(joined(known, ", "));
 }
