@@ -68,7 +68,7 @@ class CommandLine {
   void add_run() {
     CLI::App& run =
         add("run", "Measure by a plan, write a run directory and give a verdict", [this] { return run_command(run_); });
-    add_text(run, "plan", "PLAN.toml|PRESET", run_.plan, "what to measure (default: quick)");
+    add_text(run, "PLAN", "", run_.plan, "a plan file, or the name of a preset (default: quick)");
     add_text(run, "--out", "DIR", run_.out, "a new or empty directory for the run (default: a fresh one in runs/)");
     add_text(run, "--criteria", "FILE", run_.criteria, "criteria to add to the plan's");
     add_text(run, "--scheduler", "NAME", run_.scheduler, "local: run on this host, even if it may be a login node");
@@ -104,14 +104,14 @@ class CommandLine {
   void add_judge() {
     CLI::App& judge =
         add("judge", "Judge a finished run again, from its stored samples", [this] { return judge_command(judge_); });
-    add_text(judge, "run", "DIR", judge_.run, "a run directory, or its results.h5")->required();
+    add_text(judge, "DIR", "", judge_.run, "a run directory, or its results.h5")->required();
     add_text(judge, "--criteria", "FILE", judge_.criteria, "criteria to use in place of the run's own");
     judge.add_flag("--json", judge_.json, "print the verdict as JSON");
   }
 
   void add_report() {
     CLI::App& report = add("report", "Write the report of a finished run", [this] { return report_command(report_); });
-    add_text(report, "run", "DIR", report_.run, "a run directory, or its results.h5")->required();
+    add_text(report, "DIR", "", report_.run, "a run directory, or its results.h5")->required();
     add_text(report, "--format", "FORMAT", report_.format, "text (the default), json or html");
     add_text(report, "-o,--output", "FILE", report_.output, "where to write it (default: standard output)");
   }
@@ -123,7 +123,7 @@ class CommandLine {
       return 0;
     });
     agent.group("");
-    add_text(agent, "run", "DIR", agent_directory_, "")->required();
+    add_text(agent, "DIR", "", agent_directory_, "")->required();
     agent.add_option("--job", job_.number)->required();
     agent.add_option("--attempt", job_.attempt)->required();
     agent.add_option("--steps", job_.steps)->delimiter(',')->required();

@@ -65,6 +65,8 @@ Facts parse_arguments(const TomlValue& table, const Benchmark& benchmark, const 
     if (!value) continue;
     std::string text = value->as_text();
     if (parameter.kind == ParameterKind::path && !text.empty()) text = resolve_path(text, folder);
+    // The resolved plan could not hold it.
+    if (valid_utf8(text) != text) value->refuse(fmt::format("{}: \"{}\" is not UTF-8 text", parameter.name, text));
     at_place(value->place, [&] { parse_argument(parameter, text); });
     given[parameter.name] = text;
   }

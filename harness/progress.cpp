@@ -15,7 +15,7 @@ namespace {
 
 bool capable_terminal(int descriptor) {
   const char* kind = std::getenv("TERM");
-  return isatty(descriptor) != 0 && (!kind || std::string_view(kind) != "dumb");
+  return isatty(descriptor) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
 }
 
 std::size_t terminal_width() {
@@ -55,6 +55,6 @@ void Progress::draw(const std::string& text) {
   drawn_ = cut.size();
 }
 
-bool colour_wanted() { return capable_terminal(STDOUT_FILENO) && !std::getenv("NO_COLOR"); }
+bool colour_wanted() { return capable_terminal(STDOUT_FILENO) && std::getenv("NO_COLOR") == nullptr; }
 
 }  // namespace shakedown

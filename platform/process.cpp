@@ -85,7 +85,7 @@ Process::~Process() {
   stop();
 }
 
-void Process::pass_on_output() {
+void Process::pass_on_output() const {
   if (const std::string text = output_.reader.read_all(); !text.empty()) command_.on_output(text);
   if (const std::string text = error_.reader.read_all(); !text.empty()) command_.on_error(text);
 }

@@ -53,7 +53,7 @@ class Process {
   Ending stop(Duration grace = std::chrono::seconds(5));
 
  private:
-  void pass_on_output();
+  void pass_on_output() const;
   void reap_if_ended();
 
   Command command_;

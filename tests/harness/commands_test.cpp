@@ -1,6 +1,7 @@
 // Each command of the real program, on a healthy machine.
 #include <gmock/gmock.h>
 
+#include "platform/shell.hpp"
 #include "platform/topology.hpp"
 #include "tests/harness/program.hpp"
 
@@ -156,6 +157,18 @@ TEST_F(Program, OpenMpSettingsDoNotTakeCoresFromARun) {
   ASSERT_TRUE(run_plan(kMemory).ending.succeeded());
   EXPECT_EQ(results().measurements.provenance[0].at("threads"),
             std::to_string(Topology::here().numa_domains().front().cores.size()));
+}
+
+TEST_F(Program, ColourIsForTerminalsThatWantIt) {
+  ASSERT_TRUE(run_plan(kMemory).ending.succeeded());
+  const auto on_terminal = [&](const std::string& setting) {
+    const std::string judge = shell_command(Words{SHAKEDOWN_PROGRAM, "judge", folder / "out"});
+    return run_process({{"env", "-u", "NO_COLOR", "TERM=xterm", setting, "script", "-qc", judge, "/dev/null"}},
+                       std::chrono::minutes(1))
+        .output;
+  };
+  EXPECT_THAT(on_terminal("TERM=xterm"), HasSubstr("\x1b["));
+  EXPECT_THAT(on_terminal("NO_COLOR=1"), AllOf(HasSubstr("PASS"), Not(HasSubstr("\x1b"))));
 }
 
 TEST_F(Program, ListAndHelpFollowTheDeclarations) {

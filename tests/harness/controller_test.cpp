@@ -1,13 +1,15 @@
-// The controller's parts, without any process.
+// The controller's parts, one at a time.
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
 #include "acceptance/judge.hpp"
 #include "harness/job_results.hpp"
 #include "harness/next_jobs.hpp"
+#include "harness/scheduler.hpp"
 #include "harness/segments.hpp"
 #include "platform/files.hpp"
 #include "platform/input_error.hpp"
+#include "tests/eventually.hpp"
 #include "tests/scratch_folder.hpp"
 
 namespace shakedown {
@@ -130,6 +132,18 @@ TEST(Segments, NoneIsReadPastADamagedOne) {
   write_whole(directory.segment(1, 2), second);
   EXPECT_EQ(reader.read_new().size(), 6);
   EXPECT_THAT(reader.read_new(), IsEmpty());
+}
+
+TEST(LocalScheduler, StopsAJobAtItsWalltime) {
+  const ScratchFolder scratch;
+  const auto scheduler = choose_scheduler("local");
+  const JobRequest request{
+      .agent = {"sleep", "600"}, .script = scratch.path() / "job.sh", .log = scratch.path() / "log"};
+  write_whole(request.script, scheduler->script(request));
+  const std::string id = scheduler->submit(request);
+  EXPECT_THAT(scheduler->poll(), ElementsAre(testing::Pair(id, "outlasted its walltime")));
+  EXPECT_TRUE(process_is_gone(std::stoi(id)));
+  EXPECT_THAT(scheduler->poll(), IsEmpty());
 }
 
 TEST(Lease, KeepsOutASecondController) {

@@ -83,6 +83,8 @@ TEST_F(Faults, ASweepThatDiesPartWayKeepsItsFiguresAndFails) {
 }
 
 TEST_F(Faults, RanksDoNotOutliveTheirLauncher) {
+  // A killed mpirun cannot remove its files from /dev/shm.
+  environment["OMPI_MCA_btl_vader_backing_directory"] = environment["OMPI_MCA_btl_sm_backing_directory"] = temporary;
   const pid_t launcher = start_sweep();
   const std::vector<pid_t> ranks = children_of(launcher);
   ASSERT_EQ(ranks.size(), 2);

@@ -64,7 +64,7 @@ TEST(Plan, MistakesAreNamedWithTheirLine) {
       {"retests = 11\n" + memory, "site.toml:1: retests: must be from 0 to 10"},
       {"[benchmark]\nname = 'memory'", "site.toml:1"},
       {"[[benchmark]]\nseconds = 1", "site.toml:1"},
-      {"[[benchmark]]\nname = 'memroy'", "site.toml:2: unknown benchmark \"memroy\"; did you mean \"memory\"?"},
+      {"[[benchmark]]\nname = 'memroy'", R"(site.toml:2: unknown benchmark "memroy"; did you mean "memory"?)"},
       {"[[benchmark]]\nname = 'filesystem'", "site.toml:1: path must be given"},
       {memory + "array-size = '4 ms'", "site.toml:3: array-size: "},
       {memory + "timeout = 90", "site.toml:3: timeout: "},
