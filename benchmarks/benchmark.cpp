@@ -34,7 +34,7 @@ Resources resources_of(const Topology& topology) {
 }
 
 Placement placement_of(const Benchmark& benchmark, const Arguments& arguments, const Topology& topology) {
-  Placement placement{.threads = static_cast<int>(topology.cores().size())};
+  Placement placement{.threads = benchmark.single_threaded ? 1 : static_cast<int>(topology.cores().size())};
   if (benchmark.placement) placement = benchmark.placement(arguments, topology);
   placement.threads = static_cast<int>(arguments.find(kThreads).value_or(placement.threads));
   return placement;

@@ -42,7 +42,9 @@ struct Benchmark {
   std::vector<Parameter> parameters;
   std::vector<Metric> metrics;
   Scope scope = Scope::each_node;
-  // Pure. Default: one rank, with a thread on each core.
+  // Each rank then keeps to one core, and MPI is started in its faster mode.
+  bool single_threaded = false;
+  // Pure. Default: one rank, with a thread on each core unless single_threaded.
   std::function<Placement(const Arguments&, const Topology&)> placement;
   // Throws InputError for arguments that cannot work. It may read files, but changes nothing and uses no MPI.
   std::function<void(const Arguments&, const Resources&)> check;
@@ -58,6 +60,8 @@ struct Benchmark {
 std::span<const Benchmark> all_benchmarks();
 // Throws InputError, naming those that exist.
 const Benchmark& find_benchmark(std::string_view name);
+// For starting MPI, which comes before any error can be reported: false for an unknown name.
+bool is_single_threaded(std::string_view name);
 
 // The resources of one rank with a thread on every core of `topology`, and this node's memory budget.
 Resources resources_of(const Topology& topology);

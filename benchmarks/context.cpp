@@ -66,6 +66,7 @@ Context::Context(const Benchmark& benchmark, const Arguments& arguments, const C
       cores_(cores_of_rank(topology_, ranks)),
       resources_(resources_of(topology_)),
       command_(command_line(benchmark, arguments, ranks.size(), nodes_)) {
+  if (benchmark.single_threaded) cores_.resize(1);
   const auto asked = arguments.find(kThreads);
   const std::size_t most = asked ? static_cast<std::size_t>(*asked) : threads_in_environment();
   if (most > 0 && most < cores_.size()) {

@@ -2,6 +2,8 @@
 
 #include "benchmarks/list.hpp"
 
+#include <algorithm>
+
 #include "platform/input_error.hpp"
 #include "store/text.hpp"
 
@@ -23,6 +25,11 @@ const Benchmark& find_benchmark(std::string_view name) {
     names.push_back(benchmark.name);
   }
   throw InputError("unknown benchmark \"{}\"{}", printable(name), did_you_mean(name, names));
+}
+
+bool is_single_threaded(std::string_view name) {
+  const auto found = std::ranges::find(all_benchmarks(), name, &Benchmark::name);
+  return found != all_benchmarks().end() && found->single_threaded;
 }
 
 }  // namespace shakedown

@@ -109,9 +109,9 @@ std::vector<std::string> Arguments::words() const {
   std::vector<std::string> words;
   for (const auto& [name, text] : given_) {
     const bool* flag = std::get_if<bool>(&values_.at(name));
-    if (flag && *flag)
+    if (flag != nullptr && *flag)
       words.push_back("--" + name);
-    else if (flag || text.starts_with('-'))
+    else if (flag != nullptr || text.starts_with('-'))
       words.push_back(fmt::format("--{}={}", name, text));
     else
       words.insert(words.end(), {"--" + name, text});

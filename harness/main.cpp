@@ -183,6 +183,6 @@ int execute(int argc, const char* const* argv, const Communicator& ranks) {
 
 int main(int argc, char** argv) {
   std::optional<shakedown::MpiSession> mpi;
-  if (argc > 1 && std::string_view(argv[1]) == "bench") mpi.emplace();
+  if (argc > 1 && std::string_view(argv[1]) == "bench") mpi.emplace(argc > 2 && shakedown::is_single_threaded(argv[2]));
   return shakedown::execute(argc, argv, shakedown::Communicator::world());
 }

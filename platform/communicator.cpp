@@ -49,9 +49,10 @@ bool under_launcher() {
                              [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
-MpiSession::MpiSession() {
+MpiSession::MpiSession(bool single_threaded) {
   int provided = 0;
-  if (under_launcher()) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  if (under_launcher())
+    MPI_Init_thread(nullptr, nullptr, single_threaded ? MPI_THREAD_SINGLE : MPI_THREAD_FUNNELED, &provided);
 }
 
 MpiSession::~MpiSession() {

@@ -18,7 +18,8 @@ bool under_launcher();
 // Only the thread that made it may communicate.
 class MpiSession {
  public:
-  MpiSession();
+  // Being ready for threads costs Open MPI 4 a third more latency and over half of its message rate.
+  explicit MpiSession(bool single_threaded = false);
   ~MpiSession();
   MpiSession(const MpiSession&) = delete;
   MpiSession& operator=(const MpiSession&) = delete;

@@ -116,8 +116,7 @@ void run(Context& context) {
   // A write counts only once it has been read back, so both figures have the same outcome.
   for (Figure figure : {write, read}) {
     figure.part = part_name(context.get(kPath));
-    figure.provenance = {
-        {"file_bytes", std::to_string(bytes)}, {"block_bytes", std::to_string(kBlockBytes)}, {"threads", "1"}};
+    figure.provenance = {{"file_bytes", std::to_string(bytes)}, {"block_bytes", std::to_string(kBlockBytes)}};
     if (context.find(kSize)) figure.parameters["file_bytes"] = std::to_string(bytes);
     if (context.ranks().size() > 1) figure.parameters["ranks"] = std::to_string(context.ranks().size());
     figure.verification = state;
@@ -136,7 +135,7 @@ Benchmark filesystem_benchmark() {
           .help = "write, sync, read back and verify a file",
           .parameters = {kPath, kSize, kSeconds},
           .metrics = {kWrite, kRead},
-          .placement = [](const Arguments&, const Topology&) { return Placement{.ranks = 1, .threads = 1}; },
+          .single_threaded = true,
           .check = check,
           .memory = [](const Arguments&, const Resources& resources) { return kBlockBytes * resources.node_ranks; },
           .run = run};

@@ -48,7 +48,7 @@ std::string_view to_string(PageCache cache) {
 bool is_memory_filesystem(const std::filesystem::path& path) {
   struct statfs filesystem{};
   return statfs(path.c_str(), &filesystem) == 0 &&
-         (filesystem.f_type == TMPFS_MAGIC || filesystem.f_type == RAMFS_MAGIC);
+         (filesystem.f_type == TMPFS_MAGIC || std::cmp_equal(filesystem.f_type, RAMFS_MAGIC));
 }
 
 PayloadFile::PayloadFile(std::filesystem::path path, std::uint64_t bytes, std::uint64_t block_bytes)

@@ -56,7 +56,7 @@ std::optional<End> join(const Context& context, const Round& round) {
   const bool same_node = peer == context.nodes()[rank];
   const std::vector<int> cpus = ranks.all_gather(context.cores().front().cpu);
   Figure figure{.parameters = {{"link", same_node ? "intra-node" : "inter-node"}},
-                .provenance = {{"cpus", fmt::format("{} and {}", cpus[0], cpus[1])}, {"threads", "1"}},
+                .provenance = {{"cpus", fmt::format("{} and {}", cpus[0], cpus[1])}},
                 .peers = std::vector{peer}};
   if (same_node && cpus[0] == cpus[1]) {
     figure.parameters["core"] = "shared";
@@ -106,6 +106,7 @@ Benchmark network_benchmark() {
           .parameters = {kMaxSize, kSweepSeconds},
           .metrics = {kLatency, kBandwidth},
           .scope = Scope::group,
+          .single_threaded = true,
           .placement = [](const Arguments&, const Topology&) { return Placement{.ranks = 2, .threads = 1}; },
           .check = check,
           // Two buffers in each of at most two ranks.

@@ -16,7 +16,7 @@ TEST(Triad, IsRightOnEveryInstructionSet) {
       Triad triad(pages * 4096 + 100);
       triad.sweep();
       EXPECT_TRUE(triad.verify().ok()) << Triad::instruction_set();
-      EXPECT_EQ(triad.bytes_moved(), 3 * 4096 * pages);
+      EXPECT_EQ(triad.bytes_moved(), pages * 3 * 4096);
     }
   }
   hwy::SetSupportedTargetsForTest(0);
