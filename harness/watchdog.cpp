@@ -19,27 +19,22 @@ constexpr std::chrono::milliseconds kTick(50);
 constexpr std::size_t kKeptOutputBytes = 16384;
 
 // Each is spelt for Open MPI 4 and for 5. MPICH does all this by default.
-std::map<std::string, std::string> launcher_environment(bool sharing_cores) {
-  std::map<std::string, std::string> environment{
-      // Ranks pin themselves, within the CPUs that they inherit. A launcher that binds them may ignore that mask.
-      {"OMPI_MCA_hwloc_base_binding_policy", "none"},
-      {"PRTE_MCA_hwloc_default_binding_policy", "none"},
-      {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
-      {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
-      {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
-      {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"}};
-  if (sharing_cores) environment["OMPI_MCA_mpi_yield_when_idle"] = "1";
-  return environment;
-}
+const std::map<std::string, std::string> kLauncherEnvironment{
+    // Ranks pin themselves, within the CPUs that they inherit. A launcher that binds them may ignore that mask.
+    {"OMPI_MCA_hwloc_base_binding_policy", "none"},
+    {"PRTE_MCA_hwloc_default_binding_policy", "none"},
+    {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
+    {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
+    {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
+    {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"}};
 
 // Launchers pass on no descriptors and mix their own words into the output, so rank 0 opens our pipe by its name.
 Command command_for(const Step& step, const Pipe& stream) {
-  const Topology& topology = Topology::here();
-  const int ranks = placement_of(*step.benchmark, step.arguments, topology).ranks;
+  const int ranks = placement_of(*step.benchmark, step.arguments, Topology::here()).ranks;
   Command command;
   if (ranks > 1) {
     command.arguments = {"mpirun", "-n", std::to_string(ranks)};
-    command.environment = launcher_environment(std::cmp_greater(ranks, topology.cores().size()));
+    command.environment = kLauncherEnvironment;
   }
   command.arguments.insert(command.arguments.end(), {this_program(), "bench", step.benchmark->name, "--stream",
                                                      fmt::format("/proc/{}/fd/{}", getpid(), stream.writer.get())});
