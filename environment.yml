@@ -11,6 +11,7 @@ dependencies:
   - pkg-config
   - openmpi >=5,<6
   - libhwloc
+  - libxml2-devel # hwloc.pc asks for it
   - hdf5 =*=nompi*
   - cli11
   - libhwy

@@ -76,9 +76,8 @@ Triad::Triad(std::uint64_t array_bytes) : pages_(kArrays * array_bytes) {
 
 void Triad::sweep() {
   scale_ = scale_ < kScales ? scale_ + 1 : 1;
-  const auto kernel = &HWY_DYNAMIC_DISPATCH(triad);
   on_each_thread(a_.size(), [&](std::size_t begin, std::size_t end) {
-    kernel(a_.data() + begin, b_.data() + begin, c_.data() + begin, scale_, end - begin);
+    HWY_DYNAMIC_DISPATCH(triad)(a_.data() + begin, b_.data() + begin, c_.data() + begin, scale_, end - begin);
   });
 }
 
