@@ -61,7 +61,7 @@ void for_each_figure(const MeasurementTable& table, const std::function<void(std
 
   std::vector<std::uint32_t> rows(table.size());
   std::iota(rows.begin(), rows.end(), 0);
-  std::ranges::stable_sort(rows, {}, [&](std::uint32_t row) { return std::pair(identity(row), table.attempt[row]); });
+  std::ranges::sort(rows, {}, [&](std::uint32_t row) { return std::tuple(identity(row), table.attempt[row], row); });
   for (auto first = rows.begin(); first != rows.end();) {
     const auto last =
         std::find_if(first, rows.end(), [&](std::uint32_t row) { return identity(row) != identity(*first); });

@@ -72,6 +72,7 @@ Finding missed_finding(const Run& run, const Attempts& attempts, const Criterion
 Finding intermittent_finding(const Run& run, const Attempts& attempts, std::size_t good, const Criterion* criterion) {
   Finding finding = about(run, attempts.figure, Verdict::pass, "intermittent");
   std::vector<std::string> values;
+  values.reserve(attempts.values.size());
   for (const double value : attempts.values)
     values.push_back(criterion ? describe_measured(value, *criterion)
                                : format_quantity(value, unit_of(run.metrics, finding.metric)));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
@@ -22,6 +21,14 @@ double margin(const Criterion& criterion, double value) {
   const auto share = [](double gap, double limit) { return gap == 0 ? 0 : gap / std::abs(limit); };
   return std::min(criterion.min ? share(value - *criterion.min, *criterion.min) : HUGE_VAL,
                   criterion.max ? share(*criterion.max - value, *criterion.max) : HUGE_VAL);
+}
+
+std::vector<Finding> gravest_first(std::vector<Finding> findings) {
+  std::vector<Finding> sorted;
+  for (const Verdict verdict : {Verdict::fail, Verdict::incomplete, Verdict::pass})
+    for (Finding& finding : findings)
+      if (finding.verdict == verdict) sorted.push_back(std::move(finding));
+  return sorted;
 }
 
 class Judge {
@@ -66,7 +73,7 @@ class Judge {
     for (std::size_t index = 0; index < result_.nodes.size(); ++index) {
       NodeVerdict& node = result_.nodes[index];
       if (!has_figure_[index]) node.findings = {empty_node_finding()};
-      std::ranges::stable_sort(node.findings, std::greater(), &Finding::verdict);
+      node.findings = gravest_first(std::move(node.findings));
       node.verdict = node.findings.empty() ? Verdict::pass : node.findings.front().verdict;
       result_.verdict = std::max(result_.verdict, node.verdict);
     }
@@ -89,7 +96,7 @@ class Judge {
     CriterionVerdict& tally = result_.criteria[index];
     FigureVerdict& figure = attempts.figure;
     if (std::isnan(figure.value)) {
-      ++tally.unmeasured;
+      ++(figure.verdict == Verdict::fail ? tally.broken : tally.unmeasured);
       tally.verdict = std::max(tally.verdict, figure.verdict);
       return;
     }

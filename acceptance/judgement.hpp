@@ -53,7 +53,8 @@ struct CriterionVerdict {
   Verdict verdict = Verdict::pass;
   std::size_t met = 0;  // figures
   std::size_t missed = 0;
-  std::size_t unmeasured = 0;        // figures without a value, and selected nodes without a figure
+  std::size_t broken = 0;            // figures that failed without a value, as by a wrong answer
+  std::size_t unmeasured = 0;        // other figures without a value, and selected nodes without a figure
   std::optional<std::size_t> worst;  // the index of the figure with the least margin
   double margin = 0;                 // of that figure, as a share of the limit: negative if missed
 };

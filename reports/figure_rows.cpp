@@ -146,9 +146,12 @@ std::vector<FigureRow> figure_rows(const Run& run, const Judgement& judgement) {
     first = last;
   }
   merge_sweeps(rows);
-  std::ranges::stable_sort(rows, std::less(),
-                           [&](const FigureRow& row) { return find_metric(run.metrics, row.metric); });
-  return rows;
+  std::multimap<const Metric*, FigureRow*> by_metric;
+  for (FigureRow& row : rows) by_metric.emplace(find_metric(run.metrics, row.metric), &row);
+  std::vector<FigureRow> sorted;
+  sorted.reserve(rows.size());
+  for (const auto& [metric, row] : by_metric) sorted.push_back(std::move(*row));
+  return sorted;
 }
 
 std::string describe_value(double value, std::string_view unit) {

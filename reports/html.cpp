@@ -171,12 +171,12 @@ void add_sweep(Element charts, const FigureRow& sweep) {
   }
 }
 
-void add_sweeps(Element body, const std::vector<FigureRow>& rows) {
+void add_sweeps(Element body, const Run& run, const std::vector<FigureRow>& rows) {
   if (std::ranges::all_of(rows, &std::string::empty, &FigureRow::swept)) return;
-  const Element charts = add_section(body, "Sweeps",
-                                     "The line is the median over the nodes and the band their range. A cross marks a "
-                                     "point at which a node failed.")
-                             .add("div", "", "charts");
+  const std::string note =
+      run.nodes.size() > 1 ? "The line is the median over the nodes and the band their range. " : "";
+  const Element charts =
+      add_section(body, "Sweeps", note + "A cross marks a point that failed.").add("div", "", "charts");
   for (const FigureRow& row : rows)
     if (!row.swept.empty()) add_sweep(charts, row);
 }
@@ -224,7 +224,9 @@ void add_methods(Element section, const Run& run, const std::vector<FigureRow>& 
   for (const auto& [command, method] : methods) {
     const Element cell = add_fact(table, joined(std::vector(method.metrics.begin(), method.metrics.end()), ", "), "");
     cell.add("code", command);
-    cell.add("small", describe(method.facts));
+    std::vector<std::string> facts;
+    for (const auto& [name, value] : method.facts) facts.push_back(name + ": " + describe_fact(name, value));
+    cell.add("small", joined(facts, " \u00b7 "));
   }
 }
 
@@ -272,7 +274,7 @@ void write_html_report(std::ostream& out, const Run& run, const Judgement& judge
   add_findings(body, judgement);
   add_criteria(body, run, judgement);
   add_figures(body, run, rows);
-  add_sweeps(body, rows);
+  add_sweeps(body, run, rows);
   add_inventory(body, run);
   add_provenance(body, run, rows);
   document.save(out, "", pugi::format_raw | pugi::format_no_declaration, pugi::encoding_utf8);

@@ -57,6 +57,7 @@ std::string criterion_line(const Criterion& criterion, const CriterionVerdict& t
   json["verdict"] = to_string(tally.verdict);
   json["met"] = tally.met;
   json["missed"] = tally.missed;
+  json["broken"] = tally.broken;
   json["unmeasured"] = tally.unmeasured;
   json["worst"] = tally.worst ? Json(judgement.figures[*tally.worst].value) : Json();
   json["margin"] = tally.worst ? Json(tally.margin) : Json();

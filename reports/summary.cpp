@@ -19,6 +19,7 @@ std::string describe_tally(const CriterionVerdict& tally) {
   std::vector<std::string> counts;
   if (tally.met > 0) counts.push_back(fmt::format("{} met", tally.met));
   if (tally.missed > 0) counts.push_back(fmt::format("{} missed", tally.missed));
+  if (tally.broken > 0) counts.push_back(fmt::format("{} went wrong", tally.broken));
   if (tally.unmeasured > 0) counts.push_back(fmt::format("{} unmeasured", tally.unmeasured));
   return joined(counts, ", ");
 }

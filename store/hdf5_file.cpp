@@ -23,6 +23,12 @@ Status checked(Status status, const std::string& what) {
     return 0;
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &reason);
+  // Of a failed system call it gives a long account, in which only the system's own message matters.
+  constexpr std::string_view kSystemMessage = "error message = '";
+  if (const std::size_t at = reason.find(kSystemMessage); at != std::string::npos) {
+    reason.erase(0, at + kSystemMessage.size());
+    reason = reason.substr(0, reason.find('\''));
+  }
   throw Hdf5Error(what + ": " + printable(reason));
 }
 

@@ -99,7 +99,7 @@ std::string fold_numbers(const Numbers& numbers) {
   for (auto next = numbers.begin(); next != numbers.end();) {
     const auto [width, low] = *next;
     std::uint64_t high = low;
-    while (++next != numbers.end() && padded(next->second, next->first) == padded(high + 1, width)) ++high;
+    for (++next; next != numbers.end() && padded(next->second, next->first) == padded(high + 1, width); ++next) ++high;
     ranges.push_back(padded(low, width) + (high == low ? "" : "-" + padded(high, width)));
   }
   return numbers.size() > 1 ? "[" + joined(ranges, ",") + "]" : joined(ranges, "");

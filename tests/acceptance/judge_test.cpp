@@ -93,6 +93,13 @@ TEST(Judge, NoRetryClearsAWrongAnswer) {
             "fail wrong_answer");
 }
 
+TEST(Judge, AWrongAnswerFailsItsCriterionHoweverFast) {
+  const CriterionVerdict tally = judge_attempts({triad(900e9, Outcome::wrong_answer)}).criteria.at(0);
+  EXPECT_EQ(tally.verdict, Verdict::fail);
+  EXPECT_EQ(tally.broken, 1U);
+  EXPECT_EQ(tally.met, 0U);
+}
+
 TEST(Judge, ACriterionMustMatchOnEveryNode) {
   const Measurement other = measured("n001", "cg.dwf.rate", 1);
   EXPECT_EQ(gist(judge_attempts({other, triad(0, Outcome::not_applicable)})), "incomplete unmeasured");
