@@ -42,12 +42,15 @@ Command command_for(const Step& step, const Pipe& stream) {
   return command;
 }
 
-// Our own error message, if the output holds one.
+// Our own error message, or else the start of the launcher's, which comes under a rule.
 std::string complaint_in(std::string_view output) {
-  const std::size_t start = output.find(kErrorPrefix);
-  if (start == std::string_view::npos) return "; see the job's log";
-  output.remove_prefix(start + kErrorPrefix.size());
-  return fmt::format(": {}", output.substr(0, output.find('\n')));
+  for (const std::string_view marker : {kErrorPrefix, std::string_view("--------\n")}) {
+    const std::size_t start = output.find(marker);
+    if (start == std::string_view::npos) continue;
+    output.remove_prefix(start + marker.size());
+    return fmt::format(": {}{}", output.substr(0, output.find('\n')), marker == kErrorPrefix ? "" : " [...]");
+  }
+  return "";
 }
 
 StepEnded explain(const Step& step, const Ending& ending, const std::optional<StepEnded>& reported,
@@ -59,8 +62,8 @@ StepEnded explain(const Step& step, const Ending& ending, const std::optional<St
   // The benchmark's own refusal, as when memory has been taken since the plan was checked, is no fault of the node.
   const bool refused = ending.status == kExitBadInput && output.find(kErrorPrefix) != std::string_view::npos;
   return {refused ? Outcome::not_run : Outcome::error,
-          fmt::format("the benchmark {}{}{}", ending.describe(), reported ? "" : " before it had finished",
-                      complaint_in(output))};
+          fmt::format("the benchmark {}{}{} (see the job's log)", ending.describe(),
+                      reported ? "" : " before it had finished", complaint_in(output))};
 }
 
 }  // namespace

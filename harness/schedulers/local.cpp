@@ -17,12 +17,13 @@ using Clock = std::chrono::steady_clock;
 // Enough for the agent to stop a benchmark that resists, and to publish.
 constexpr std::chrono::seconds kGrace(20);
 
+// Open MPI 5's launcher (PRTE) will not start if it is confined to loopback. With one host it has nobody to talk to.
 constexpr std::string_view kLocalMpi =
     R"(# MPI stays on this host, on shared memory and loopback, even inside an allocation.
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_osc=^ucx OMPI_MCA_coll=^hcoll,ucc UCX_TLS=self,sm
 export OMPI_MCA_ras=^slurm,tm,gridengine,lsf OMPI_MCA_orte_default_hostfile=none
 export OMPI_MCA_plm_rsh_agent=false OMPI_MCA_oob_tcp_if_include=lo
-export PRTE_MCA_ras=^slurm,pbs,gridengine,lsf PRTE_MCA_plm_ssh_agent=false PRTE_MCA_prte_if_include=lo
+export PRTE_MCA_ras=^slurm,pbs,gridengine,lsf PRTE_MCA_plm_ssh_agent=false
 export HYDRA_RMK=user HYDRA_LAUNCHER=fork HYDRA_IFACE=lo
 )";
 

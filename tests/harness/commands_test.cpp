@@ -130,7 +130,7 @@ TEST_F(Program, BadInputIsRefusedBeforeAnythingIsMade) {
   expect_refusal(shakedown({"judge", "full"}), "not a run directory");
   expect_refusal(shakedown({"report", "full", "--format", "pdf"}), "unknown format \"pdf\"");
   expect_refusal(shakedown({"jugde"}), "did you mean \"judge\"?");
-  expect_refusal(shakedown({}), "Usage");
+  expect_refusal(shakedown({}), "--help");
   EXPECT_EQ(contents(folder), before);
 }
 

@@ -149,6 +149,13 @@ TEST_F(Faults, ASilentExitNeverPasses) {
   EXPECT_THAT(outcomes(), Contains("network.latency error"));
 }
 
+TEST_F(Faults, ALauncherThatFailsIsQuoted) {
+  replace_launcher("printf '%s\\n' ---------------- 'No slots' ---------------- >&2; exit 2\n");
+  const Completed done = run_plan(kNetwork);
+  EXPECT_EQ(done.ending.status, 1);
+  EXPECT_THAT(done.output, HasSubstr("No slots"));
+}
+
 TEST_F(Faults, LauncherChatterOnlyReachesTheLog) {
   replace_launcher("printf 'measurement {\"met'; echo warning >&2\nPATH=${PATH#*:}; exec mpirun \"$@\"\n");
   EXPECT_TRUE(run_plan(kNetwork).ending.succeeded());
