@@ -52,15 +52,8 @@ struct InventoryRow {
 };
 
 // The layout, said once for both directions. `io` is a Writer or a Reader.
-template <class Io>
-void lay_out_inventory(Io& io, std::vector<InventoryRow>& inventory) {
-  io.field("inventory/node", inventory, &InventoryRow::node);
-  io.field("inventory/key", inventory, &InventoryRow::key);
-  io.field("inventory/value", inventory, &InventoryRow::value);
-}
-
-template <class Io, class AnyRun>
-void lay_out(Io& io, AnyRun& run) {
+template <class Io, class AnyRun, class Rows>
+void lay_out(Io& io, AnyRun& run, Rows& inventory) {
   io.single("run/name", run.name);
   io.single("run/command", run.command);
   io.single("run/version", run.version);
@@ -83,6 +76,10 @@ void lay_out(Io& io, AnyRun& run) {
   io.field("criteria/min", run.criteria, &Criterion::min);
   io.field("criteria/max", run.criteria, &Criterion::max);
   io.field("criteria/place", run.criteria, &Criterion::place);
+
+  io.field("inventory/node", inventory, &InventoryRow::node);
+  io.field("inventory/key", inventory, &InventoryRow::key);
+  io.field("inventory/value", inventory, &InventoryRow::value);
 
   io.field("events/time", run.events, &Event::time);
   io.field("events/node", run.events, &Event::node);
@@ -204,18 +201,12 @@ class Reader {
   std::map<std::string, std::size_t> rows_;
 };
 
-std::map<std::string, Facts> read_inventory(Reader& reader) {
-  std::vector<InventoryRow> rows;
-  lay_out_inventory(reader, rows);
-  std::map<std::string, Facts> inventory;
-  for (InventoryRow& row : rows) inventory[row.node][row.key] = std::move(row.value);
-  return inventory;
-}
-
 Run read_run(const Hdf5File& file) {
+  Run run;
+  std::vector<InventoryRow> inventory;
   Reader reader(file);
-  Run run{.inventory = read_inventory(reader)};  // first, so that its rows are freed before the samples come
-  lay_out(reader, run);
+  lay_out(reader, run, inventory);
+  for (InventoryRow& row : inventory) run.inventory[row.node][row.key] = std::move(row.value);
 
   const std::vector<std::uint64_t>& ends = run.measurements.sample_end;
   if (!std::ranges::is_sorted(ends) || (ends.empty() ? 0 : ends.back()) != run.measurements.sample_value.size())
@@ -237,8 +228,7 @@ void write_results(const std::filesystem::path& file, const Run& run) try {
     hdf5.set_attribute("/", "format", std::string("shakedown"));
     hdf5.set_attribute("/", "format_version", kResultsFormat);
     Writer writer(hdf5);
-    lay_out_inventory(writer, inventory);
-    lay_out(writer, run);
+    lay_out(writer, run, inventory);
     hdf5.close();
   });
 } catch (const Hdf5Error& error) {
