@@ -33,7 +33,7 @@ TEST(Process, AMissingProgramIsNamed) {
   EXPECT_FALSE(find_program("no-such-program"));
   EXPECT_TRUE(find_program("sh"));
   EXPECT_THAT([] { run_process({{"no-such-program"}}, 60s); },
-              testing::ThrowsMessage<std::system_error>(testing::HasSubstr("no-such-program: No such file")));
+              testing::ThrowsMessage<std::system_error>(testing::HasSubstr("cannot start no-such-program: ")));
 }
 
 TEST(Process, ATimeOutStopsIt) {
