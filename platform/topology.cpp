@@ -76,6 +76,9 @@ Topology::Topology(const std::string& synthetic_description) {
 
     hwloc_obj_t cache = outermost_cache(pu);
     if (cache && seen_caches.insert(cache).second) cache_bytes_ += cache->attr->cache.size;
+    if (cache && cores_.size() == 1)
+      cache_per_core_ =
+          cache_bytes_ / std::max(1, hwloc_get_nbobjs_inside_cpuset_by_type(topology, cache->cpuset, HWLOC_OBJ_CORE));
   }
 }
 

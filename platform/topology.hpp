@@ -39,6 +39,8 @@ class Topology {
   const std::vector<NumaDomain>& numa_domains() const { return domains_; }
   // The sum of the outermost caches that serve cores(); 0 if the machine does not say.
   std::uint64_t cache_bytes() const { return cache_bytes_; }
+  // The outermost cache of the first core, over all the machine's cores that share it.
+  std::uint64_t cache_per_core() const { return cache_per_core_; }
   std::string cpu_model() const;
 
   void pin_this_thread(const Core& core) const;
@@ -54,6 +56,7 @@ class Topology {
   std::vector<Core> cores_;
   std::vector<NumaDomain> domains_;
   std::uint64_t cache_bytes_ = 0;
+  std::uint64_t cache_per_core_ = 0;
 };
 
 // The host name without its domain.

@@ -6,6 +6,7 @@
 #include "benchmarks/context.hpp"
 #include "benchmarks/list.hpp"
 #include "benchmarks/memory/triad.hpp"
+#include "platform/instruction_set.hpp"
 #include "platform/threads.hpp"
 
 namespace shakedown {
@@ -47,7 +48,7 @@ Figure measure(const Context& context, int domain, std::span<const Core> cores, 
   Figure figure{.metric = kTriad.name,
                 .part = NumaDomain{.index = domain}.name(),
                 .provenance = {{"array_bytes", std::to_string(bytes)},
-                               {"instruction_set", Triad::instruction_set()},
+                               {"instruction_set", instruction_set()},
                                {"threads", threads}},
                 .samples = rates(team.sum(triad.bytes_moved()), seconds),
                 .verification = triad.verify(),

@@ -26,8 +26,6 @@ void triad(double* a, const double* b, const double* c, double scale, std::size_
   hwy::FlushStream();
 }
 
-const char* target_name() { return hwy::TargetName(HWY_TARGET); }
-
 }  // namespace
 }  // namespace shakedown::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -37,7 +35,6 @@ namespace shakedown {
 namespace {
 
 HWY_EXPORT(triad);
-HWY_EXPORT(target_name);
 
 constexpr std::size_t kPage = 4096 / sizeof(double);  // in elements
 
@@ -57,8 +54,6 @@ void on_each_thread(std::size_t count, const Body& body) {
 }
 
 }  // namespace
-
-std::string Triad::instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
 
 Triad::Triad(std::uint64_t array_bytes) : pages_(kArrays * array_bytes) {
   const std::size_t count = array_bytes / sizeof(double) / kPage * kPage;

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <string>
 
 #include "benchmarks/context.hpp"
 #include "platform/memory.hpp"
@@ -18,8 +17,6 @@ class Triad {
 
   // STREAM's rule: each array is at least four times the cache.
   static constexpr std::uint64_t out_of_cache(std::uint64_t cache_bytes) { return 4 * cache_bytes; }
-  // What sweep() uses on this CPU.
-  static std::string instruction_set();
 
   // The size of each array, rounded down to 4 KiB.
   explicit Triad(std::uint64_t array_bytes);

@@ -1,25 +1,24 @@
 #include <gmock/gmock.h>
-#include <hwy/targets.h>
 
 #include <cmath>
 
 #include "benchmarks/memory/triad.hpp"
+#include "platform/instruction_set.hpp"
 #include "tests/benchmarks/measure.hpp"
 
 namespace shakedown {
 namespace {
 
 TEST(Triad, IsRightOnEveryInstructionSet) {
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
+  for (const std::string& name : instruction_sets()) {
+    use_instruction_set(name);
     for (const std::uint64_t pages : {1, 7, 600}) {
       Triad triad(pages * 4096 + 100);
       triad.sweep();
-      EXPECT_TRUE(triad.verify().ok()) << Triad::instruction_set();
+      EXPECT_TRUE(triad.verify().ok()) << name;
       EXPECT_EQ(triad.bytes_moved(), pages * 3 * 4096);
     }
   }
-  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST(Triad, NoticesOneBitANanAndAStaleResult) {

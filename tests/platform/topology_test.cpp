@@ -16,6 +16,7 @@ TEST(Topology, CountsCoresNotHardwareThreads) {
   EXPECT_EQ(machine.numa_domains()[1].name(), "numa1");
   EXPECT_EQ(machine.numa_domains()[1].cores.front(), (Core{12, 1}));
   EXPECT_EQ(machine.cache_bytes(), 4U << 20);
+  EXPECT_EQ(machine.cache_per_core(), (1U << 20) / 3);
 }
 
 TEST(Threads, ARankPerDomainGetsThatDomain) {
