@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/stencil.hpp"
+#include "platform/communicator.hpp"
+
+namespace shakedown::qcd {
+
+// Fills a ghost zone from the neighbouring ranks' outgoing zones, which have the same shape, while the caller computes.
+class HaloExchange {
+ public:
+  enum class Way { forwards, backwards };  // backwards returns what was added up in the ghost zone to its owners
+
+  HaloExchange(Communicator ranks, std::size_t site_bytes) : ranks_(std::move(ranks)), site_bytes_(site_bytes) {}
+  ~HaloExchange() { wait(); }
+  HaloExchange(const HaloExchange&) = delete;
+  HaloExchange& operator=(const HaloExchange&) = delete;
+
+  void start(std::span<const Face> faces, const void* outgoing, void* incoming, Way way = Way::forwards);
+  // Most MPI libraries move large messages only while they are being called.
+  void progress();
+  void wait();
+
+ private:
+  Communicator ranks_;
+  std::size_t site_bytes_;
+  std::vector<MPI_Request> requests_;
+};
+
+}  // namespace shakedown::qcd

@@ -1,0 +1,12 @@
+#pragma once
+
+// The site arithmetic is fast only as one straight run of instructions. Under sanitizers that takes minutes to compile.
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+#define SHAKEDOWN_INLINE_LAMBDA __attribute__((always_inline))
+#define SHAKEDOWN_UNROLL _Pragma("GCC unroll 24")
+#else
+#define SHAKEDOWN_INLINE_LAMBDA
+#define SHAKEDOWN_UNROLL
+#endif
+
+#define SHAKEDOWN_INLINE inline SHAKEDOWN_INLINE_LAMBDA

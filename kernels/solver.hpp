@@ -1,0 +1,40 @@
+#pragma once
+
+#include "kernels/backend.hpp"
+
+// Solves M x = b, for a source b on the even sites, by conjugate gradients on even-odd normal equations.
+namespace shakedown::qcd {
+
+// Norms are relative to the source's.
+struct Convergence {
+  int iterations = 0;
+  double residual = 1;  // as the recurrence has it
+};
+
+class Solver {
+ public:
+  // Starts from x = 0, on what is in Field::source. Collective, like all that follows.
+  explicit Solver(Backend& backend);
+
+  // Until the residual is at most `tolerance`, or not a number, or there have been `most_iterations`.
+  Convergence iterate(double tolerance, int most_iterations);
+
+  struct Truth {
+    double residual = 0;  // |b - M x|
+    double drift = 0;     // its distance, as a vector, from the recurrence's: rounding error, unless something failed
+  };
+  // Completes x, in Field::solution and Field::odd, and applies M to it. Nothing may follow.
+  Truth finish();
+
+ private:
+  double relative_residual() const;
+
+  Backend& backend_;
+  double source_norm_ = 0;
+  int iterations_ = 0;
+};
+
+// Beyond this, a residual in that precision is mostly rounding error. A solve that stops here never meets a denormal.
+inline double attainable_residual(Precision precision) { return precision == Precision::single ? 1e-6 : 1e-14; }
+
+}  // namespace shakedown::qcd

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <optional>
+
+#include "kernels/lattice.hpp"
+
+namespace shakedown::qcd {
+
+// The fields of a solve. All but `odd` live on the even sites.
+enum class Field { source, solution, residual, direction, odd };
+constexpr int kFields = 5;
+
+inline Parity parity_of(Field field) { return field == Field::odd ? kOdd : kEven; }
+
+// A factor that a step takes from the solver's scalars where they are kept, which may be on a device.
+enum class Factor { zero, one, minus_one, alpha, minus_alpha, beta };
+
+// Where the squared norm of a step's output goes. A `part` is added to the next norm, and costs no reduction of its
+// own.
+enum class Norm { none, part, direction, residual };
+
+// One pass over memory: a hop with all the vector work that can be done on each site before it is stored.
+//
+//   v   = hop_weight * H hop_of + [D] self
+//   out = scale * [g5] [D^-1] v + keep * out
+struct Step {
+  Field out = Field::odd;
+  std::optional<Field> hop_of;
+  double hop_weight = 1;
+  std::optional<Field> self;
+  bool diagonal = false;   // D acts on self
+  bool invert = false;     // D^-1 acts on v
+  bool transpose = false;  // both with D^T for D, which differs for domain wall only
+  bool gamma5 = false;     // ignored for staggered fields
+  Factor scale = Factor::one;
+  Factor keep = Factor::zero;
+  bool advance = false;  // also: solution += alpha * self
+  Norm norm = Norm::none;
+  bool hops_back = false;  // a promise that the next step is a hop of `out`, so that a back end may start on it
+};
+
+// The squared norms, over all ranks, from which conjugate gradients takes its factors.
+struct Scalars {
+  double residual = 0;
+  double previous_residual = 0;
+  double direction = 0;
+
+  constexpr void record(Norm norm, double value) {
+    if (norm == Norm::direction) direction = value;
+    if (norm == Norm::residual) {
+      previous_residual = residual;
+      residual = value;
+    }
+  }
+
+  constexpr double operator[](Factor factor) const {
+    // A solve that is already exact stands still.
+    const double alpha = direction == 0 ? 0 : residual / direction;
+    switch (factor) {
+      case Factor::one:
+        return 1;
+      case Factor::minus_one:
+        return -1;
+      case Factor::alpha:
+        return alpha;
+      case Factor::minus_alpha:
+        return -alpha;
+      case Factor::beta:
+        return previous_residual == 0 ? 0 : residual / previous_residual;
+      default:
+        return 0;
+    }
+  }
+};
+
+}  // namespace shakedown::qcd
