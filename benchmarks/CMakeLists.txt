@@ -9,10 +9,19 @@ shakedown_library(benchmarks
   filesystem/filesystem.cpp
   filesystem/payload_file.cpp
   filesystem/scratch_file.cpp
+  lattice/ceilings.cpp
+  lattice/cg.cpp
+  lattice/dslash.cpp
+  lattice/measure.cpp
+  lattice/physics.cpp
+  lattice/rating.cpp
+  lattice/scaling.cpp
+  lattice/trial.cpp
+  lattice/workload.cpp
   memory/memory.cpp
   memory/triad.cpp
   network/link.cpp
   network/network.cpp
   network/pairing.cpp
 )
-target_link_libraries(shakedown_benchmarks PUBLIC shakedown_platform shakedown_store PRIVATE PkgConfig::hwy)
+target_link_libraries(shakedown_benchmarks PUBLIC shakedown_kernels shakedown_platform shakedown_store PRIVATE PkgConfig::hwy)

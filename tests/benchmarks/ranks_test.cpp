@@ -1,5 +1,3 @@
-// Run under a launcher, on two ranks or more. Assertions must not end a case early on one rank alone.
-
 #include <gmock/gmock.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
@@ -179,9 +177,3 @@ TEST(Pairing, IsByNode) {
 
 }  // namespace
 }  // namespace shakedown
-
-int main(int argc, char** argv) {
-  const shakedown::MpiSession session;
-  testing::InitGoogleMock(&argc, argv);
-  return RUN_ALL_TESTS();
-}

@@ -104,11 +104,18 @@ TEST_F(Program, BadInputIsRefusedBeforeAnythingIsMade) {
   write("huge.toml", kFilesystem + "[[benchmark]]\nname = 'memory'\narray-size = '900 TB'\n");
   write("unit.toml", "[[criterion]]\nmetric = 'memory.triad'\nmin = '1 GFlop/s'\n");
   write("unplanned.toml", "[[criterion]]\nmetric = 'network.latency'\nmax = '1 us'\n");
+  write("odd.toml", "[[benchmark]]\nname = 'dslash'\nlattice = '8x8x7x8'\n");
+  write("vast.toml", "[[benchmark]]\nname = 'cg'\nlattice = '512x512x512x512'\n");
+  write("cut.toml", "[[benchmark]]\nname = 'physics'\ngauge = 'cut.nersc'\n");
+  write("cut.nersc", "BEGIN_HEADER\nDIMENSION_1 = 4\n");
   write("full/notes", "mine");
   const auto before = contents(folder);
   const std::vector<std::pair<Words, std::string>> cases{
       {{"typo.toml"}, "typo.toml:5: unknown key \"secnds\""},
       {{"huge.toml"}, "huge.toml:6: memory: "},
+      {{"odd.toml"}, "odd.toml:1: dslash: lattice 8x8x7x8: the z extent, 7, is odd"},
+      {{"vast.toml"}, "does not fit in memory"},
+      {{"cut.toml"}, "cut.nersc: truncated"},
       {{"absent.toml"}, "cannot read absent.toml: No such file"},
       {{"quik"}, "did you mean \"quick\"?"},
       {{"/dev/zero"}, "at most 1 MiB"},

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "benchmarks/context.hpp"
+#include "benchmarks/lattice/workload.hpp"
+
+namespace shakedown::qcd {
+
+// A hop or an iteration, timed and verified.
+struct Timing {
+  Samples seconds;
+  double node_flops = 0;  // the share of this node's ranks
+  Figure figure;          // all that its figures have in common
+
+  Figure as(const Metric& metric, Samples samples) const;
+  Figure rate(const Metric& metric) const { return as(metric, rates(node_flops, seconds)); }
+};
+
+// Collective over `ranks`, which may be some of the context's.
+Timing time_workload(const Workload& workload, Work work, const Context& context, const Communicator& ranks);
+
+// What was computed on, and how.
+Facts provenance_of(const Backend& backend);
+
+// Floating-point operations a second, for each node.
+Metric rate_metric(std::string name, std::string help);
+
+}  // namespace shakedown::qcd

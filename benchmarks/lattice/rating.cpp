@@ -1,0 +1,78 @@
+// The USQCD rating: the nodes of a cluster times the mean of their single-precision domain-wall and asqtad solver
+// rates.
+#include <algorithm>
+#include <set>
+
+#include "benchmarks/lattice/measure.hpp"
+#include "benchmarks/list.hpp"
+
+namespace shakedown {
+namespace {
+
+using namespace qcd;
+
+const IntegerParameter kClusterNodes({.name = "cluster-nodes",
+                                      .help = "the nodes of the cluster to be rated (default: those of this job)",
+                                      .min = 1,
+                                      .max = 1e6});
+
+const Metric kDwf = rate_metric("rating.dwf", "MFlops per node: the domain-wall solver");
+const Metric kAsqtad = rate_metric("rating.asqtad", "MFlops per node: the asqtad solver");
+const Metric kCluster = rate_metric("rating.cluster", "the cluster's nodes times the mean of the two");
+
+void check(const Arguments& arguments, const Resources& resources) {
+  for (const Operator op : {Operator::dwf, Operator::asqtad})
+    check_workload(workload_of(op, arguments, resources), resources);
+}
+
+std::uint64_t memory(const Arguments& arguments, const Resources& resources) {
+  const auto of = [&](Operator op) {
+    return memory_for(workload_of(op, arguments, resources), Work::iteration, resources);
+  };
+  return std::max(of(Operator::dwf), of(Operator::asqtad));
+}
+
+void run(Context& context) {
+  const Communicator& ranks = context.ranks();
+  const std::int64_t nodes = std::ssize(std::set(context.nodes().begin(), context.nodes().end()));
+  const std::int64_t rated = context.find(kClusterNodes).value_or(nodes);
+  Figure cluster{.metric = kCluster.name,
+                 .parameters = {{"volume", context.find(kVolume).value_or("standard")},
+                                {"nodes", std::to_string(nodes)},
+                                {"cluster_nodes", std::to_string(rated)},
+                                // A larger job waits longer for its halos and reductions.
+                                {"basis", rated > nodes ? "upper bound" : "measured"}},
+                 .provenance = {{"kernel_revision", std::to_string(kKernelRevision)}},
+                 .verification = Verification::passed()};
+
+  double job_rate = 0;
+  for (const auto& [op, metric] : {std::pair{Operator::dwf, &kDwf}, {Operator::asqtad, &kAsqtad}}) {
+    const Figure figure =
+        time_workload(workload_of(op, context.arguments(), context.resources()), Work::iteration, context, ranks)
+            .rate(*metric);
+    context.record(figure);
+    job_rate += ranks.sum(median_of(figure.samples) / context.resources().node_ranks) / 2;
+    if (!figure.verification.ok()) cluster.verification = figure.verification;
+  }
+  // One node's wrong answer voids the rating, but is no fault of the others.
+  if (!ranks.all(cluster.verification.ok()) && cluster.verification.ok())
+    cluster.verification = {Outcome::not_run, "another node of the job gave a wrong answer"};
+  cluster.samples = single_sample(job_rate / static_cast<double>(nodes) * static_cast<double>(rated));
+  context.record(cluster);
+}
+
+}  // namespace
+
+Benchmark rating_benchmark() {
+  return {.name = "rating",
+          .help = "MFlops per node for domain wall and asqtad, and the USQCD-style cluster rating",
+          .parameters = {kVolume, kClusterNodes, kDevice, kIterations, kSeconds, kThreads},
+          .metrics = {kDwf, kAsqtad, kCluster},
+          .scope = Scope::all_nodes,
+          .placement = rank_per_domain,
+          .check = check,
+          .memory = memory,
+          .run = run};
+}
+
+}  // namespace shakedown

@@ -1,0 +1,131 @@
+// The solver on 1, 2, 4 ... and all nodes of a job, or on as many ranks where the job has one node. Weak scaling keeps
+// the sites of each core, strong scaling the whole lattice.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "benchmarks/lattice/measure.hpp"
+#include "benchmarks/list.hpp"
+#include "platform/input_error.hpp"
+
+namespace shakedown {
+namespace {
+
+using namespace qcd;
+
+const ChoiceParameter kMode({.name = "mode",
+                             .help = "what stays fixed: each core's sites (weak) or the lattice (strong)",
+                             .default_value = "weak",
+                             .choices = {"weak", "strong"}});
+
+const Metric kRate = rate_metric("scaling.rate", "the solver, for each node of a job of that size");
+const Metric kEfficiency{.name = "scaling.efficiency",
+                         .better = Better::higher,
+                         .subsystem = "network",
+                         .least_gap = 0.05,
+                         .help = "the solver's rate for each core, over that in the smallest job"};
+
+// The ranks of the smallest job.
+int first_ranks(const Resources& all) { return all.node_ranks < all.ranks ? all.node_ranks : 1; }
+
+Resources part_of(Resources all, int ranks) {
+  const int threads = std::max(1, all.cores / all.ranks);
+  all.ranks = ranks;
+  all.cores = ranks * threads;
+  all.node_ranks = std::min(all.node_ranks, ranks);
+  all.node_cores = all.node_ranks * threads;
+  return all;
+}
+
+// Nothing if that many ranks cannot share the lattice.
+std::optional<Workload> workload(const Arguments& arguments, const Resources& all, int ranks) {
+  const bool weak = arguments.get(kMode) == "weak";
+  Workload result =
+      workload_of(operator_named(arguments.get(kOperator)), arguments, part_of(all, weak ? ranks : first_ranks(all)));
+  const std::optional<Extents> grid = best_grid(result.lattice, ranks);
+  if (!grid) return std::nullopt;
+  result.grid = *grid;
+  if (!weak) result.sites_per_core.reset();
+  return result;
+}
+
+void check(const Arguments& arguments, const Resources& resources) {
+  if (arguments.get(kMode) == "weak" && arguments.find(kLattice))
+    throw InputError("weak scaling grows the lattice with the job; give a volume, or ask for mode strong");
+  check_workload(workload(arguments, resources, first_ranks(resources)).value(),
+                 part_of(resources, first_ranks(resources)));
+}
+
+std::uint64_t memory(const Arguments& arguments, const Resources& resources) {
+  std::uint64_t most = 0;
+  for (const int ranks : {first_ranks(resources), resources.ranks})
+    if (const auto job = workload(arguments, resources, ranks))
+      most = std::max(most, memory_for(*job, Work::iteration, part_of(resources, ranks)));
+  return most;
+}
+
+// The place of each rank's node in the job or, on one node, of the rank itself.
+std::vector<int> places_of_ranks(const Context& context, bool by_node) {
+  std::map<std::string, int> seen;
+  std::vector<int> places;
+  for (const std::string& node : context.nodes())
+    places.push_back(by_node ? seen.try_emplace(node, seen.size()).first->second : static_cast<int>(places.size()));
+  return places;
+}
+
+void run(Context& context) {
+  const Communicator& all = context.ranks();
+  const bool by_node = context.resources().node_ranks < all.size();
+  Resources resources = context.resources();
+  // All ranks must agree on the lattice, so the first node stands for the others.
+  resources.node_ranks = all.all_gather(resources.node_ranks).front();
+  const std::vector<int> places = places_of_ranks(context, by_node);
+  const int units = std::ranges::max(places) + 1;
+
+  double first_rank_rate = 0;
+  for (int count = 1, last = 0; last < units; last = count, count = std::min(2 * count, units)) {
+    const bool takes_part = places[all.rank()] < count;
+    const Communicator ranks = all.split(takes_part ? 1 : 0);
+    const Facts size{{"mode", context.get(kMode)},
+                     {"operator", context.get(kOperator)},
+                     {by_node ? "nodes" : "ranks", std::to_string(count)}};
+    std::vector<Figure> figures;
+    double rank_rate = 0;
+    if (const auto job = takes_part ? workload(context.arguments(), resources, ranks.size()) : std::nullopt) {
+      Timing timing = time_workload(*job, Work::iteration, context, ranks);
+      timing.figure.parameters.insert(size.begin(), size.end());
+      const Samples rank_rates = rates(timing.node_flops / ranks.same_node().size(), timing.seconds);
+      rank_rate = median_of(rank_rates);
+      figures = {timing.rate(kRate),
+                 timing.as(kEfficiency, scaled(rank_rates, 1 / (count == 1 ? rank_rate : first_rank_rate)))};
+    } else if (takes_part) {
+      for (const Metric* metric : {&kRate, &kEfficiency})
+        figures.push_back(
+            {.metric = metric->name,
+             .parameters = size,
+             .verification = {Outcome::not_run,
+                              fmt::format("{} ranks cannot share the lattice in even boxes; give one that they can",
+                                          ranks.size())}});
+    }
+    if (count == 1) first_rank_rate = all.max(rank_rate);
+    context.record_all(figures);
+  }
+}
+
+}  // namespace
+
+Benchmark scaling_benchmark() {
+  return {
+      .name = "scaling",
+      .help = "weak or strong scaling of the solver over a growing job",
+      .parameters = {kMode, kOperator, kLattice, kVolume, kLs, kPrecision, kDevice, kIterations, kSeconds, kThreads},
+      .metrics = {kRate, kEfficiency},
+      .scope = Scope::all_nodes,
+      .placement = rank_per_domain,
+      .check = check,
+      .memory = memory,
+      .run = run};
+}
+
+}  // namespace shakedown

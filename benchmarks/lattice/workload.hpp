@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "benchmarks/benchmark.hpp"
+#include "kernels/backend.hpp"
+#include "kernels/cost.hpp"
+
+// From the arguments that the lattice benchmarks share to a problem that is ready to run.
+namespace shakedown::qcd {
+
+inline const ChoiceParameter kOperator({.name = "operator",
+                                        .help = "the Dirac operator",
+                                        .default_value = "dwf",
+                                        .choices = {kOperatorNames.begin(), kOperatorNames.end()}});
+inline const TextParameter kLattice(
+    {.name = "lattice", .help = "the extents of the whole lattice, such as 16x16x16x32 (default: from --volume)"});
+inline const ChoiceParameter kVolume({.name = "volume",
+                                      .help = "the sites for each core, when no lattice is given (default: standard)",
+                                      .choices = {"standard", "fermilab"}});
+inline const IntegerParameter kLs(
+    {.name = "ls", .help = "the fifth extent, for domain wall", .default_value = "16", .min = 1, .max = 1024});
+inline const ChoiceParameter kPrecision({.name = "precision",
+                                         .help = "of storage and arithmetic",
+                                         .default_value = "single",
+                                         .choices = {"single", "double"}});
+inline const ChoiceParameter kDevice(
+    {.name = "device", .help = "what computes", .default_value = "cpu", .choices = {"cpu"}});
+inline const PathParameter kGauge({.name = "gauge",
+                                   .help = "a MILC, NERSC or ILDG file (default: seeded random links)"});
+inline const TextParameter kGrid({.name = "grid",
+                                  .help = "the ranks along each dimension, such as 1x1x2x4 (default: the least halo)"});
+inline const ChoiceParameter kInstructionSet({.name = "instruction-set",
+                                              .help = "the SIMD instructions (default: the best that the CPU has)",
+                                              .choices = {"avx512", "avx2", "ssse3", "neon", "portable"}});
+inline const IntegerParameter kIterations({.name = "iterations",
+                                           .help = "in each timed solve, unless it reaches rounding error sooner",
+                                           .default_value = "20",
+                                           .min = 1,
+                                           .max = 1e6});
+
+struct Workload {
+  Action action;
+  Precision precision = Precision::single;
+  Extents lattice{};
+  Extents grid{};
+  std::optional<Extents> sites_per_core;  // if the lattice was made from it
+  std::optional<std::filesystem::path> gauge_file;
+  std::optional<std::string> instruction_set;
+
+  // Those that say what was measured.
+  Facts parameters() const;
+};
+
+// A benchmark need not declare all of the parameters above. Throws InputError for arguments that cannot work.
+Workload workload_of(Operator op, const Arguments& arguments, const Resources& resources);
+Operator operator_named(std::string_view name);
+
+// Also reads and verifies the gauge file.
+void check_workload(const Workload& workload, const Resources& resources);
+// For all ranks on this node.
+std::uint64_t memory_for(const Workload& workload, Work work, const Resources& resources);
+
+// A rank for each NUMA domain, where they are alike and that many can share the lattice; otherwise one rank.
+Placement rank_per_domain(const Arguments& arguments, const Topology& topology);
+
+std::unique_ptr<Backend> make_backend(const Workload& workload, const Communicator& ranks);
+
+}  // namespace shakedown::qcd

@@ -1,0 +1,145 @@
+#include <gmock/gmock.h>
+
+#include "benchmarks/lattice/trial.hpp"
+#include "benchmarks/lattice/workload.hpp"
+#include "tests/benchmarks/measure.hpp"
+#include "tests/gauge_files.hpp"
+#include "tests/kernels/problems.hpp"
+#include "tests/scratch_folder.hpp"
+
+namespace shakedown::qcd {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(Dslash, RecordsAVerifiedRateAndHowItWasMeasured) {
+  for (const Operator op : kOperators) {
+    const std::string name(name_of(op));
+    const auto measured =
+        measure(find_benchmark("dslash"), {{"operator", name}, {"lattice", "4x6x4x8"}, {"seconds", "0.01"}});
+    ASSERT_EQ(measured.size(), 1U);
+    EXPECT_EQ(measured[0].metric, "dslash." + name + ".rate");
+    EXPECT_EQ(measured[0].outcome, Outcome::ok) << measured[0].detail;
+    EXPECT_EQ(measured[0].parameters.at("lattice"), "4x6x4x8");
+    for (const char* key :
+         {"link_reals", "flop_convention", "ranks", "threads", "instruction_set", "kernel_revision", "halo_wait_share"})
+      EXPECT_TRUE(measured[0].provenance.contains(key)) << key;
+    EXPECT_NEAR(std::stod(measured[0].provenance.at("roofline_share")),
+                measured[0].value / std::stod(measured[0].provenance.at("roofline")), 0.01);
+  }
+}
+
+TEST(Cg, RateAndIterationTimeAgreeWithTheStatedCount) {
+  for (const auto& [op, flops] : {std::pair{"wilson", 5664 * 128}, {"dwf", 5856 * 128 * 6}, {"asqtad", 1187 * 256}}) {
+    const auto measured =
+        measure(find_benchmark("cg"),
+                {{"operator", op}, {"lattice", "4x4x4x4"}, {"ls", "6"}, {"seconds", "0.01"}, {"iterations", "100000"}});
+    ASSERT_EQ(measured.size(), 2U);
+    EXPECT_EQ(measured[0].outcome, Outcome::ok) << measured[0].detail;
+    EXPECT_NEAR(measured[0].samples[0].value * measured[1].samples[0].value, flops, 1e-3);
+    EXPECT_LT(std::stod(measured[0].provenance.at("true_residual")), 1e-4);
+  }
+}
+
+TEST(Lattices, ThatCannotWorkAreRefused) {
+  const Benchmark& cg = find_benchmark("cg");
+  const ScratchFolder folder;
+  const std::string file = milc_file(seeded_gauge_field({4, 4, 4, 4}, 1));
+  EXPECT_THAT(refusal(cg, {{"lattice", "8x8x8x9"}}), HasSubstr("the t extent, 9, is odd"));
+  EXPECT_THAT(refusal(cg, {{"lattice", "4096x4096x4096x4096"}, {"ls", "1024"}}), HasSubstr("does not fit in memory"));
+  EXPECT_THAT(refusal(cg, {{"lattice", "8x8x8x8"}, {"grid", "1x1x1x2"}}), HasSubstr("needs 2 ranks"));
+  EXPECT_THAT(refusal(cg, {{"lattice", "8x8x8x8"}, {"volume", "fermilab"}}), HasSubstr("not both"));
+  EXPECT_THAT(refusal(cg, {{"lattice", "8x8x8x8"}, {"gauge", folder.write("good", file)}}), HasSubstr("holds 4x4x4x4"));
+  EXPECT_THAT(refusal(cg, {{"gauge", folder.write("bad", file.substr(0, file.size() - 4) + "oops")}}),
+              HasSubstr("bad: corrupt"));
+}
+
+TEST(Lattices, ByDefaultHaveTheSameSitesForEachCoreOnEveryMachine) {
+  const auto sites = [](Operator op, const Facts& given, int ranks, int cores) {
+    return volume(workload_of(op, Arguments(find_benchmark("cg").parameters, given), {.ranks = ranks, .cores = cores})
+                      .lattice) /
+           cores;
+  };
+  for (const auto& [ranks, cores] : {std::pair{1, 1}, {2, 56}, {8, 192}, {3000, 72000}}) {
+    EXPECT_EQ(sites(Operator::dwf, {}, ranks, cores), 32768);
+    EXPECT_EQ(sites(Operator::dwf, {{"volume", "fermilab"}}, ranks, cores), 14 * 7 * 7 * 16);
+    EXPECT_EQ(sites(Operator::asqtad, {{"volume", "fermilab"}}, ranks, cores), 14 * 14 * 14 * 14);
+  }
+}
+
+TEST(Placement, IsARankForEachDomainThatCanShareTheLattice) {
+  const auto placed = [](const Facts& given) {
+    const Benchmark& cg = find_benchmark("cg");
+    const Placement placement =
+        placement_of(cg, Arguments(cg.parameters, given), Topology::synthetic("numa:4 core:6 pu:2"));
+    return std::pair(placement.ranks, placement.threads);
+  };
+  EXPECT_EQ(placed({}), std::pair(4, 6));
+  EXPECT_EQ(placed({{"lattice", "6x6x6x6"}}), std::pair(1, 24));
+  EXPECT_EQ(placed({{"grid", "1x2x2x2"}}), std::pair(8, 3));
+}
+
+TEST(Physics, ASolveThatDoesNotConvergeIsAnError) {
+  const ScratchFolder folder;
+  Facts given{{"gauge", folder.write("links", nersc_file(seeded_gauge_field({4, 2, 2, 4}, 1)))},
+              {"operator", "asqtad"}};
+  const auto converged = measure(find_benchmark("physics"), given);
+  ASSERT_EQ(converged.size(), 5U);
+  EXPECT_EQ(converged.back().parameters.at("t"), "3");
+  EXPECT_EQ(converged.back().outcome, Outcome::ok);
+  given["max-iterations"] = "3";
+  EXPECT_EQ(measure(find_benchmark("physics"), given).back().outcome, Outcome::error);
+}
+
+// A real back end that adds `error` to one number of what some of its hops store.
+class Faulty : public Backend {
+ public:
+  Faulty(const Action& action, double error, std::function<bool(const Step&)> strikes)
+      : Backend({action, Precision::single, seeded_gauge_field({8, 8, 8, 8}, 1), Decomposition({8, 8, 8, 8})}),
+        real_(make_cpu_backend(problem())),
+        error_(error),
+        strikes_(std::move(strikes)) {}
+
+  void run(const Step& step) override {
+    real_->run(step);
+    if (!step.hop_of || !strikes_(step)) return;
+    real_->fill(step.out, [&](const Coordinate& x, int slice) {
+      Spinor psi = real_->read(step.out, x, slice);
+      if (index_of(x, problem().gauge.lattice) / 2 == 1001) psi[1] += error_;
+      return psi;
+    });
+  }
+  void fill(Field field, const SpinorField& values) override { real_->fill(field, values); }
+  Spinor read(Field field, const Coordinate& x, int slice) const override { return real_->read(field, x, slice); }
+  Scalars scalars() const override { return real_->scalars(); }
+  Method method() const override { return real_->method(); }
+  Waits waits() const override { return real_->waits(); }
+
+ private:
+  std::unique_ptr<Backend> real_;
+  double error_;
+  std::function<bool(const Step&)> strikes_;
+};
+
+constexpr StoppingRule kBrief{.limit = Seconds(0.005)};
+
+TEST(Trials, OfHopsNoticeOneBadNumberOutsideTheirSample) {
+  Faulty always_nan({}, std::nan(""), [](const Step&) { return true; });
+  EXPECT_THAT(time_hops(always_nan, kBrief).fault.value_or(""), HasSubstr("nan"));
+  Faulty once_warm({}, 0.01, [hops = 0](const Step&) mutable { return ++hops > 1; });
+  EXPECT_TRUE(time_hops(once_warm, kBrief).fault);
+}
+
+TEST(Trials, OfSolvesNoticeOneBadNumberInOneSolve) {
+  const auto fault = [](Field field, double error) {
+    Faulty backend({}, error, [&, steps = 0](const Step& step) mutable { return step.out == field && ++steps == 8; });
+    return time_iterations(backend, kBrief, 5).fault.value_or("none");
+  };
+  EXPECT_EQ(fault(Field::residual, 0), "none");
+  EXPECT_THAT(fault(Field::residual, 0.5), HasSubstr("away from the solver's"));
+  EXPECT_THAT(fault(Field::residual, std::nan("")), HasSubstr("nan"));
+  EXPECT_THAT(fault(Field::direction, 0.5), HasSubstr("the same solve ended with"));
+}
+
+}  // namespace
+}  // namespace shakedown::qcd
