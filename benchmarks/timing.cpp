@@ -47,7 +47,7 @@ bool enough_samples(std::span<const Sample> samples, Seconds elapsed, const Stop
 }
 
 Samples time_work(const std::function<void()>& work, const StoppingRule& rule, const Communicator& ranks,
-                  const std::function<void()>& prepare) {
+                  const std::function<void()>& prepare, const std::function<void()>& check) {
   // Every decision below rests on these two, which give all ranks the same answer.
   const auto elapsed = [&, start = Clock::now()] { return Seconds(ranks.max(seconds_since(start))); };
   const auto seconds_per_call = [&](std::uint64_t calls) {
@@ -55,7 +55,9 @@ Samples time_work(const std::function<void()>& work, const StoppingRule& rule, c
     ranks.barrier();
     const auto start = Clock::now();
     for (std::uint64_t call = 0; call < calls; ++call) work();
-    return ranks.max(seconds_since(start)) / static_cast<double>(calls);
+    const double seconds = ranks.max(seconds_since(start));
+    if (check) check();
+    return seconds / static_cast<double>(calls);
   };
 
   // The warm-up also finds how long a call takes when nothing disturbs it.

@@ -27,9 +27,10 @@ bool enough_samples(std::span<const Sample> samples, Seconds elapsed, const Stop
 
 // The seconds that one call of `work` takes, sampled after a warm-up until enough_samples(). Short work is called many
 // times to a sample, unless there is a `prepare`, which runs untimed before every call.
+// `check` runs untimed after every sample, and in the warm-up, before later work can overwrite a wrong result.
 // Collective: all ranks make the same number of calls, in step, and get the slowest rank's times.
 Samples time_work(const std::function<void()>& work, const StoppingRule& rule, const Communicator& ranks = {},
-                  const std::function<void()>& prepare = {});
+                  const std::function<void()>& prepare = {}, const std::function<void()>& check = {});
 
 // `amount` (of flops, of bytes) divided by each sample.
 Samples rates(double amount, Samples seconds);

@@ -14,11 +14,12 @@ Metric rate_of(std::string_view op) {
 }
 
 Metric time_of(std::string_view op) {
-  Metric metric =
-      rate_metric(fmt::format("cg.{}.iteration_time", op), fmt::format("one iteration of the {} solver", op));
-  metric.unit = "s";
-  metric.better = Better::lower;
-  return metric;
+  return {.name = fmt::format("cg.{}.iteration_time", op),
+          .unit = "s",
+          .better = Better::lower,
+          .subsystem = "cpu",
+          .least_gap = 0.05,
+          .help = fmt::format("one iteration of the {} solver", op)};
 }
 
 Workload workload(const Arguments& arguments, const Resources& resources) {
