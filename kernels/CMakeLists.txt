@@ -4,6 +4,7 @@ shakedown_library(kernels
   cpu/backend.cpp
   cpu/fields.cpp
   cpu/fifth_dimension.cpp
+  cpu/sizing.cpp
   cpu/staggered_loops.cpp
   cpu/tables.cpp
   cpu/wilson_loops.cpp

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <chrono>
 #include <string>
 
 #include "kernels/action.hpp"
 #include "kernels/decomposition.hpp"
 #include "kernels/gauge/field.hpp"
+#include "kernels/halo.hpp"
 #include "kernels/step.hpp"
 #include "platform/communicator.hpp"
 
@@ -29,12 +29,6 @@ struct Method {
   std::string links;   // the reals that are stored of each
   int link_reals = 0;  // of all the hops of a site
   std::string lanes;
-};
-
-// Time that this rank has spent waiting for others.
-struct Waits {
-  std::chrono::duration<double> halos{};
-  std::chrono::duration<double> reductions{};
 };
 
 // What holds the fields of a problem and runs steps on them. With the same build, ranks and threads, the same steps

@@ -41,7 +41,7 @@ bool Decomposition::owns(const Coordinate& global) const {
 std::optional<Extents> best_grid(const Extents& lattice, int ranks) {
   const auto cuts = [&](int mu, int ranks_left) {
     std::vector<int> parts;
-    for (int n = 1; n <= lattice[mu] / 2; ++n)
+    for (int n = 1; n <= ranks_left; ++n)
       if (ranks_left % n == 0 && cuts_evenly(lattice[mu], n)) parts.push_back(n);
     return parts;
   };

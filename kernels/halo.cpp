@@ -4,6 +4,8 @@
 
 namespace shakedown::qcd {
 
+using Clock = std::chrono::steady_clock;
+
 void HaloExchange::start(std::span<const Face> faces, const void* outgoing, void* incoming, Way way) {
   constexpr std::size_t kLargestMessage = std::size_t{1} << 30;
   int tag = 0;
@@ -30,8 +32,18 @@ void HaloExchange::progress() {
 
 void HaloExchange::wait() {
   if (requests_.empty()) return;
-  MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
+  const Clock::time_point start = Clock::now();
+  ranks_.wait(requests_);
   requests_.clear();
+  waits_.halos += Clock::now() - start;
+}
+
+double HaloExchange::sum(double value) {
+  if (ranks_.size() == 1) return value;
+  const Clock::time_point start = Clock::now();
+  const double total = ranks_.sum(value);
+  waits_.reductions += Clock::now() - start;
+  return total;
 }
 
 }  // namespace shakedown::qcd

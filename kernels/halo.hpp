@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <span>
 #include <vector>
 
@@ -7,6 +8,12 @@
 #include "platform/communicator.hpp"
 
 namespace shakedown::qcd {
+
+// Time that this rank has spent waiting for others.
+struct Waits {
+  std::chrono::duration<double> halos{};
+  std::chrono::duration<double> reductions{};
+};
 
 // Fills a ghost zone from the neighbouring ranks' outgoing zones, which have the same shape, while the caller computes.
 class HaloExchange {
@@ -23,10 +30,15 @@ class HaloExchange {
   void progress();
   void wait();
 
+  // Over all ranks: the only other communication of a solve.
+  double sum(double value);
+  const Waits& waits() const { return waits_; }
+
  private:
   Communicator ranks_;
   std::size_t site_bytes_;
   std::vector<MPI_Request> requests_;
+  Waits waits_;
 };
 
 }  // namespace shakedown::qcd

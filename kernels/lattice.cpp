@@ -7,6 +7,14 @@
 #include "platform/input_error.hpp"
 
 namespace shakedown::qcd {
+namespace {
+
+void check_volume(const Extents& extents, std::string_view what) {
+  if (1.0 * extents[0] * extents[1] * extents[2] * extents[3] > kLargestVolume)
+    throw InputError("{} {} has over 2^48 sites, and does not fit in any memory", what, format_extents(extents));
+}
+
+}  // namespace
 
 Extents parse_extents(std::string_view text, std::string_view what) {
   Extents extents{};
@@ -22,6 +30,7 @@ Extents parse_extents(std::string_view text, std::string_view what) {
   if (!good || next != end)
     throw InputError(R"({} "{}" must be four numbers from 1 to {}, for x, y, z and t, joined by "x")", what, text,
                      kLargestExtent);
+  check_volume(extents, what);
   return extents;
 }
 
@@ -36,6 +45,7 @@ void check_lattice(const Extents& lattice) {
       throw InputError("lattice {}: the {} extent, {}, is odd; even-odd operators need every extent to be even",
                        format_extents(lattice), "xyzt"[mu], lattice[mu]);
   }
+  check_volume(lattice, "lattice");
 }
 
 }  // namespace shakedown::qcd

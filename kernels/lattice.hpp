@@ -14,8 +14,9 @@ constexpr int kTime = 3;
 using Coordinate = std::array<int, kDimensions>;
 using Extents = Coordinate;
 
-// The largest extent of a lattice. With it, a volume always fits 64 bits with room to count bytes.
-constexpr int kLargestExtent = 4096;
+// Limits that keep a volume within 64 bits, with room to count bytes.
+constexpr int kLargestExtent = 1 << 24;
+constexpr double kLargestVolume = 0x1p48;
 
 enum Parity : int { kEven, kOdd };
 
@@ -66,11 +67,12 @@ inline Coordinate moved(Coordinate x, Hop hop, const Extents& extents) {
   return x;
 }
 
-// "16x16x16x32". Throws InputError, which calls the text `what`, unless it holds four numbers from 1 to kLargestExtent.
+// "16x16x16x32". Throws InputError, which calls the text `what`, unless it holds four positive numbers within the
+// limits.
 Extents parse_extents(std::string_view text, std::string_view what);
 std::string format_extents(const Extents& extents);
 
-// Throws InputError unless every extent is even and at most kLargestExtent.
+// Throws InputError unless every extent is even and it is within the limits.
 void check_lattice(const Extents& lattice);
 
 }  // namespace shakedown::qcd

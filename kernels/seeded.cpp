@@ -33,7 +33,7 @@ GaugeField seeded_gauge_field(const Extents& lattice, std::uint64_t seed) {
       for (auto& entry : rows[i]) entry = random_number(stream, position++);
     return reunitarised(rows);
   };
-  return {lattice, link, fmt::format("seed {}", seed)};
+  return {lattice, link, fmt::format("seed:{}", seed)};
 }
 
 SpinorField seeded_spinor_field(const Action& action, const Extents& lattice, std::uint64_t seed) {

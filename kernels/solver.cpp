@@ -20,7 +20,8 @@ namespace {
 
 // odd = -D^-1 H even
 Step eliminate(Field even, bool transpose = false) {
-  return {.out = Field::odd, .hop_of = even, .hop_weight = -1, .invert = true, .transpose = transpose};
+  return {
+      .out = Field::odd, .hop_of = even, .hop_weight = -1, .invert = true, .transpose = transpose, .hop_follows = true};
 }
 
 // out += scale * g5 (D even + H odd)
@@ -45,21 +46,28 @@ void update_direction(Backend& backend, Factor keep) {
                  .hop_weight = -1,
                  .keep = keep,
                  .norm = Norm::direction,
-                 .hops_back = true});
+                 .hop_follows = true});
   } else {
     backend.run(eliminate(Field::residual, true));
     even.hop_of = Field::odd;
-    even.transpose = even.gamma5 = true;
+    even.transpose = even.gamma5 = even.hop_follows = true;
     even.norm = Norm::direction;
     backend.run(even);
   }
 }
 
 void update_residual(Backend& backend) {
-  if (!backend.problem().action.staggered()) backend.run(eliminate(Field::direction));
-  Step step = add_even_rows(Field::residual, Factor::minus_alpha, Field::direction);
-  step.advance = true;
-  backend.run(step);
+  Step even = add_even_rows(Field::residual, Factor::minus_alpha, Field::direction);
+  even.hop_follows = true;
+  if (backend.problem().action.staggered()) {
+    even.advance = true;
+  } else {
+    // This step has memory bandwidth to spare for x, and the next has not.
+    Step odd = eliminate(Field::direction);
+    odd.advance = true;
+    backend.run(odd);
+  }
+  backend.run(even);
 }
 
 }  // namespace
@@ -76,16 +84,15 @@ Convergence Solver::iterate(double tolerance, int most_iterations) {
   for (; iterations_ < most_iterations && relative_residual() > tolerance; ++iterations_) {
     update_direction(backend_, iterations_ == 0 ? Factor::zero : Factor::beta);
     update_residual(backend_);
+    own_norms_.insert(own_norms_.end(), {backend_.scalars().own_direction, backend_.scalars().own_residual});
   }
   return {iterations_, relative_residual()};
 }
 
 Solver::Truth Solver::finish() {
   Truth truth;
-  Step odd_half = eliminate(Field::solution);
   backend_.run({.out = Field::direction, .self = Field::source, .gamma5 = true});
-  odd_half.hops_back = true;
-  backend_.run(odd_half);
+  backend_.run(eliminate(Field::solution));
   backend_.run(add_even_rows(Field::direction, Factor::minus_one, Field::solution));
   truth.residual = relative_residual();
   backend_.run({.out = Field::residual,
@@ -94,6 +101,7 @@ Solver::Truth Solver::finish() {
                 .keep = Factor::one,
                 .norm = Norm::residual});
   truth.drift = relative_residual();
+  own_norms_.push_back(backend_.scalars().own_residual);
   return truth;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "kernels/backend.hpp"
 
 // Solves M x = b, for a source b on the even sites, by conjugate gradients on even-odd normal equations.
@@ -26,12 +28,16 @@ class Solver {
   // Completes x, in Field::solution and Field::odd, and applies M to it. Nothing may follow.
   Truth finish();
 
+  // This rank's share of each norm so far, in order. Where two solves differ, the first rank to differ is at fault.
+  const std::vector<double>& own_norms() const { return own_norms_; }
+
  private:
   double relative_residual() const;
 
   Backend& backend_;
   double source_norm_ = 0;
   int iterations_ = 0;
+  std::vector<double> own_norms_;
 };
 
 // Beyond this, a residual in that precision is mostly rounding error. A solve that stops here never meets a denormal.

@@ -19,9 +19,9 @@ int boxes_away(int position, int extent) {
 
 }  // namespace
 
-Stencil::Stencil(const Action& action, const Decomposition& decomposition, SiteLanes lanes, const Extents& tile)
+Stencil::Stencil(const Action& action, const Decomposition& decomposition, SiteLanes lanes, const SweepOrder& order)
     : action_(action), decomposition_(decomposition), lanes_(std::move(lanes)) {
-  order_sites(tile);
+  order_sites(order);
   place_sites();
   for (const Parity parity : {kEven, kOdd}) {
     link_neighbours(parity);
@@ -46,12 +46,13 @@ bool Stencil::on_boundary(const Coordinate& first_lane) const {
   return false;
 }
 
-void Stencil::order_sites(const Extents& tile) {
+void Stencil::order_sites(const SweepOrder& order) {
   const Extents& box = lanes_.box;
   Extents tiles{};
-  for (int mu = 0; mu < kDimensions; ++mu) tiles[mu] = (box[mu] + tile[mu] - 1) / tile[mu];
+  for (int mu = 0; mu < kDimensions; ++mu) tiles[mu] = (box[mu] + order.tile[mu] - 1) / order.tile[mu];
 
-  std::array<std::vector<Coordinate>, 2> boundary;
+  std::array<std::vector<Coordinate>, 2> late;
+  auto overlapping = static_cast<std::int64_t>(order.overlap * static_cast<double>(volume(box)));
   for (std::int64_t number = 0; number < volume(tiles); ++number) {
     const Coordinate which = coordinate_of(number, tiles);
     Coordinate start{};
@@ -62,13 +63,13 @@ void Stencil::order_sites(const Extents& tile) {
     }
     for (std::int64_t index = 0; index < volume(size); ++index) {
       const Coordinate x = translated(coordinate_of(index, size), start, box);
-      (on_boundary(x) ? boundary[parity_of(x)] : halves_[parity_of(x)].sites).push_back(x);
+      (--overlapping < 0 || on_boundary(x) ? late[parity_of(x)] : halves_[parity_of(x)].sites).push_back(x);
     }
   }
   for (const Parity parity : {kEven, kOdd}) {
     std::vector<Coordinate>& sites = halves_[parity].sites;
     halves_[parity].interior = sites.size();
-    sites.insert(sites.end(), boundary[parity].begin(), boundary[parity].end());
+    sites.insert(sites.end(), late[parity].begin(), late[parity].end());
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -55,6 +56,14 @@ struct HalfStencil {
   std::uint32_t ghost_sites = 0;
 };
 
+struct SweepOrder {
+  // The box is swept along t, one tile after another, so that neighbours are still in cache.
+  Extents tile{};
+  // In this share of the box, the blocks that read no ghosts go first, to be worked on while the halos travel. Their
+  // neighbours must then be fetched a second time for the others.
+  double overlap = 1;
+};
+
 // The geometry of one rank, for any back end: where each site is stored, its neighbours and its ghost zones.
 class Stencil {
  public:
@@ -63,8 +72,7 @@ class Stencil {
     std::uint32_t lane : 4;
   };
 
-  // The box is swept along t, one `tile` of (x, y, z) after another, so that neighbours are still in cache.
-  Stencil(const Action& action, const Decomposition& decomposition, SiteLanes lanes, const Extents& tile);
+  Stencil(const Action& action, const Decomposition& decomposition, SiteLanes lanes, const SweepOrder& order);
 
   const Decomposition& decomposition() const { return decomposition_; }
   const HalfStencil& half(Parity parity) const { return halves_[parity]; }
@@ -73,6 +81,8 @@ class Stencil {
   int lanes() const { return static_cast<int>(lanes_.shifts.size()); }
   // Of each parity.
   std::uint32_t blocks() const { return halves_[kEven].sites.size(); }
+
+  std::size_t ghost_sites() const { return std::max(halves_[kEven].ghost_sites, halves_[kOdd].ghost_sites); }
 
   // Coordinates here are local.
   Place place_of(const Coordinate& x) const { return places_[index_of(x, decomposition_.local)]; }
@@ -83,7 +93,7 @@ class Stencil {
 
  private:
   bool on_boundary(const Coordinate& first_lane) const;
-  void order_sites(const Extents& tile);
+  void order_sites(const SweepOrder& order);
   void place_sites();
   bool negative(const Coordinate& x, Hop hop) const;
   Crossing crossing_of(std::span<const Coordinate> sites, Hop hop, int shift) const;

@@ -34,9 +34,17 @@ struct Step {
   bool gamma5 = false;     // ignored for staggered fields
   Factor scale = Factor::one;
   Factor keep = Factor::zero;
-  bool advance = false;  // also: solution += alpha * self
+  bool advance = false;  // also, in the same pass: solution += alpha * direction
   Norm norm = Norm::none;
-  bool hops_back = false;  // a promise that the next step is a hop of `out`, so that a back end may start on it
+  // The next step is expected to be a hop of `out`, so a back end may start on it. For Field::odd this is a promise.
+  bool hop_follows = false;
+
+  // out = hop_weight * H hop_of, and nothing else.
+  bool plain() const {
+    return !self && !invert && !gamma5 && scale == Factor::one && keep == Factor::zero && !advance &&
+           norm == Norm::none && !hop_follows;
+  }
+  bool reduces() const { return norm == Norm::direction || norm == Norm::residual; }
 };
 
 // The squared norms, over all ranks, from which conjugate gradients takes its factors.
@@ -45,12 +53,22 @@ struct Scalars {
   double previous_residual = 0;
   double direction = 0;
 
-  constexpr void record(Norm norm, double value) {
-    if (norm == Norm::direction) direction = value;
-    if (norm == Norm::residual) {
+  // This rank's shares of them, which tell where a wrong answer began, and of the norm to come.
+  double own_residual = 0;
+  double own_direction = 0;
+  double pending = 0;
+
+  // `total` is the sum of `pending` over all ranks.
+  constexpr void record(Norm norm, double total) {
+    if (norm == Norm::direction) {
+      direction = total;
+      own_direction = pending;
+    } else {
       previous_residual = residual;
-      residual = value;
+      residual = total;
+      own_residual = pending;
     }
+    pending = 0;
   }
 
   constexpr double operator[](Factor factor) const {

@@ -52,6 +52,12 @@ Facts provenance_of(const Backend& backend) {
           {"kernel_revision", std::to_string(kKernelRevision)}};
 }
 
+Verification verification_of(const std::optional<std::string>& fault, const Communicator& ranks) {
+  const bool none = ranks.all(!fault);
+  if (fault) return Verification::wrong_answer(*fault);
+  return none ? Verification::passed() : Verification{Outcome::not_run, "another node of the job gave a wrong answer"};
+}
+
 Timing time_workload(const Workload& workload, Work work, const Context& context, const Communicator& ranks) {
   context.progress(fmt::format("{} {} on {}", name_of(workload.action.op), work == Work::hop ? "hop" : "solver",
                                format_extents(workload.lattice)));
@@ -59,12 +65,11 @@ Timing time_workload(const Workload& workload, Work work, const Context& context
   const std::vector<std::string> names = ranks.all_gather(node_name());
   const double sites = static_cast<double>(volume(workload.lattice)) / 2 * workload.action.slices();
   Timing timing{.node_flops = flops_of(work, workload.action.op) * sites * node.size() / ranks.size(),
-                .figure = {.parameters = workload.parameters(), .peers = names}};
+                .figure = {.parameters = workload.parameters(context.arguments()), .peers = names}};
   Figure& figure = timing.figure;
   // A node alone and a node in a larger job are different figures.
   if (const std::size_t nodes = std::set(names.begin(), names.end()).size(); nodes > 1)
     figure.parameters["nodes"] = std::to_string(nodes);
-  if (const auto threads = context.find(kThreads)) figure.parameters["threads"] = std::to_string(*threads);
 
   auto backend = make_backend(workload, ranks);
   const int link_reals = backend->method().link_reals;
@@ -73,7 +78,8 @@ Timing time_workload(const Workload& workload, Work work, const Context& context
   Trial trial = work == Work::hop ? time_hops(*backend, rule)
                                   : time_iterations(*backend, rule, static_cast<int>(context.get(kIterations)));
   timing.seconds = trial.seconds;
-  figure.verification = trial.fault ? Verification::wrong_answer(*trial.fault) : Verification::passed();
+  figure.verification = verification_of(trial.fault, ranks);
+  if (workload.gauge_file) figure.parameters["gauge"] = backend->problem().gauge.fingerprint;
   figure.provenance.merge(trial.facts);
   backend.reset();
 

@@ -18,6 +18,9 @@ struct Timing {
 // Collective over `ranks`, which may be some of the context's.
 Timing time_workload(const Workload& workload, Work work, const Context& context, const Communicator& ranks);
 
+// One rank's wrong answer voids the figures of the others, but is no fault of theirs. Collective.
+Verification verification_of(const std::optional<std::string>& fault, const Communicator& ranks);
+
 // What was computed on, and how.
 Facts provenance_of(const Backend& backend);
 

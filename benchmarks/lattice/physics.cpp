@@ -5,6 +5,8 @@
 #include "benchmarks/list.hpp"
 #include "kernels/correlator.hpp"
 #include "kernels/gauge/file.hpp"
+#include "kernels/seeded.hpp"
+#include "kernels/verification.hpp"
 #include "platform/input_error.hpp"
 #include "store/quantity.hpp"
 
@@ -53,16 +55,21 @@ void check(const Arguments& arguments, const Resources& resources) {
   if (const auto workload = pion_workload(arguments, resources))
     check_workload(*workload, resources);
   else
-    read_gauge_file(arguments.get(kFile));
+    verify_gauge_file(arguments.get(kFile));
 }
 
 // A light quark may be beyond the solver without the machine being at fault.
-Verification verify(const PionCorrelator& pion) {
+Verification verify(Backend& backend, const PionCorrelator& pion) {
+  const Problem& problem = backend.problem();
+  const SpinorField source = seeded_spinor_field(problem.action, problem.gauge.lattice, 1);
+  backend.fill(Field::source, source);
+  const Verification verification = verification_of(find_wrong_operator(backend, source, 128), problem.ranks);
+  if (!verification.ok()) return verification;
   if (!(pion.drift <= 1e-4))
     return Verification::wrong_answer(fmt::format("a true residual is {:.1e} away from the solver's", pion.drift));
   if (!(pion.residual <= 1e-10))
-    return Verification::error(
-        fmt::format("a solve stopped at a residual of {:.1e}; raise the mass or max-iterations", pion.residual));
+    return {Outcome::not_run,
+            fmt::format("a solve stopped at a residual of {:.1e}; raise the mass or max-iterations", pion.residual)};
   return Verification::passed();
 }
 
@@ -77,7 +84,7 @@ void record_pion(const Workload& workload, const Context& context) {
                                {"operator", std::string(name_of(action.op))},
                                {"mass", format_number(action.mass)}},
                 .provenance = provenance_of(*backend),
-                .verification = verify(pion)};
+                .verification = verify(*backend, pion)};
   figure.provenance["true_residual"] = format_number(pion.residual);
   if (action.op == Operator::dwf)
     figure.parameters.insert({{"ls", std::to_string(action.ls)}, {"m5", format_number(action.m5)}});
@@ -90,7 +97,7 @@ void record_pion(const Workload& workload, const Context& context) {
 }
 
 void run(Context& context) {
-  const GaugeField gauge = read_gauge_file(context.get(kFile), FileLinks::as_stored);
+  const GaugeField gauge = open_gauge_file(context.get(kFile), FileLinks::as_stored);
   context.record({.metric = kPlaquette.name,
                   .parameters = {{"gauge", gauge.fingerprint}},
                   .provenance = {{"lattice", format_extents(gauge.lattice)}},

@@ -5,22 +5,30 @@
 
 #include "benchmarks/lattice/measure.hpp"
 #include "benchmarks/list.hpp"
+#include "platform/input_error.hpp"
 
 namespace shakedown {
 namespace {
 
 using namespace qcd;
 
-const IntegerParameter kClusterNodes({.name = "cluster-nodes",
-                                      .help = "the nodes of the cluster to be rated (default: those of this job)",
-                                      .min = 1,
-                                      .max = 1e6});
+const IntegerParameter kClusterNodes(
+    {.name = "cluster-nodes",
+     .help = "give an upper bound for a cluster of this many nodes, not this job's rating",
+     .min = 1,
+     .max = 1e6});
 
 const Metric kDwf = rate_metric("rating.dwf", "MFlops per node: the domain-wall solver");
 const Metric kAsqtad = rate_metric("rating.asqtad", "MFlops per node: the asqtad solver");
-const Metric kCluster = rate_metric("rating.cluster", "the cluster's nodes times the mean of the two");
+const Metric kCluster = rate_metric("rating.cluster", "the job's nodes times the mean of the two");
+// A larger job waits longer for its halos and reductions, so this must never meet a criterion on the rating itself.
+const Metric kBound = rate_metric("rating.cluster_upper_bound", "the same, for more nodes than were measured");
+
+const Metric& cluster_metric(const Arguments& arguments) { return arguments.find(kClusterNodes) ? kBound : kCluster; }
 
 void check(const Arguments& arguments, const Resources& resources) {
+  if (const auto nodes = arguments.find(kClusterNodes); nodes && *nodes < resources.ranks / resources.node_ranks)
+    throw InputError("cluster-nodes: {} is fewer than this job has", *nodes);
   for (const Operator op : {Operator::dwf, Operator::asqtad})
     check_workload(workload_of(op, arguments, resources), resources);
 }
@@ -36,14 +44,11 @@ void run(Context& context) {
   const Communicator& ranks = context.ranks();
   const std::int64_t nodes = std::ssize(std::set(context.nodes().begin(), context.nodes().end()));
   const std::int64_t rated = context.find(kClusterNodes).value_or(nodes);
-  Figure cluster{.metric = kCluster.name,
-                 .parameters = {{"volume", context.find(kVolume).value_or("standard")},
-                                {"nodes", std::to_string(nodes)},
-                                {"cluster_nodes", std::to_string(rated)},
-                                // A larger job waits longer for its halos and reductions.
-                                {"basis", rated > nodes ? "upper bound" : "measured"}},
-                 .provenance = {{"kernel_revision", std::to_string(kKernelRevision)}},
-                 .verification = Verification::passed()};
+  Figure cluster{
+      .metric = cluster_metric(context.arguments()).name,
+      .parameters = {{"volume", context.find(kVolume).value_or("standard")}, {"nodes", std::to_string(rated)}},
+      .provenance = {{"kernel_revision", std::to_string(kKernelRevision)}, {"measured_nodes", std::to_string(nodes)}},
+      .verification = Verification::passed()};
 
   double job_rate = 0;
   for (const auto& [op, metric] : {std::pair{Operator::dwf, &kDwf}, {Operator::asqtad, &kAsqtad}}) {
@@ -52,11 +57,8 @@ void run(Context& context) {
             .rate(*metric);
     context.record(figure);
     job_rate += ranks.sum(median_of(figure.samples) / context.resources().node_ranks) / 2;
-    if (!figure.verification.ok()) cluster.verification = figure.verification;
+    if (cluster.verification.ok()) cluster.verification = figure.verification;
   }
-  // One node's wrong answer voids the rating, but is no fault of the others.
-  if (!ranks.all(cluster.verification.ok()) && cluster.verification.ok())
-    cluster.verification = {Outcome::not_run, "another node of the job gave a wrong answer"};
   cluster.samples = single_sample(job_rate / static_cast<double>(nodes) * static_cast<double>(rated));
   context.record(cluster);
 }
@@ -67,11 +69,15 @@ Benchmark rating_benchmark() {
   return {.name = "rating",
           .help = "MFlops per node for domain wall and asqtad, and the USQCD-style cluster rating",
           .parameters = {kVolume, kClusterNodes, kDevice, kIterations, kSeconds, kThreads},
-          .metrics = {kDwf, kAsqtad, kCluster},
+          .metrics = {kDwf, kAsqtad, kCluster, kBound},
           .scope = Scope::all_nodes,
           .placement = rank_per_domain,
           .check = check,
           .memory = memory,
+          .owes =
+              [](const Arguments& arguments) {
+                return std::vector{kDwf.name, kAsqtad.name, cluster_metric(arguments).name};
+              },
           .run = run};
 }
 

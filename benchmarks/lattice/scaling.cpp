@@ -1,7 +1,5 @@
 // The solver on 1, 2, 4 ... and all nodes of a job, or on as many ranks where the job has one node. Weak scaling keeps
 // the sites of each core, strong scaling the whole lattice.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 
@@ -38,31 +36,36 @@ Resources part_of(Resources all, int ranks) {
   return all;
 }
 
-// Nothing if that many ranks cannot share the lattice.
-std::optional<Workload> workload(const Arguments& arguments, const Resources& all, int ranks) {
+// 1, 2, 4 ... and `units` itself.
+std::vector<int> job_sizes(int units) {
+  std::vector<int> sizes;
+  for (int size = 1; size < units; size *= 2) sizes.push_back(size);
+  sizes.push_back(units);
+  return sizes;
+}
+
+Workload workload(const Arguments& arguments, const Resources& all, int ranks) {
   const bool weak = arguments.get(kMode) == "weak";
   Workload result =
       workload_of(operator_named(arguments.get(kOperator)), arguments, part_of(all, weak ? ranks : first_ranks(all)));
-  const std::optional<Extents> grid = best_grid(result.lattice, ranks);
-  if (!grid) return std::nullopt;
-  result.grid = *grid;
+  result.grid = choose_grid(result.lattice, ranks);
   if (!weak) result.sites_per_core.reset();
   return result;
 }
 
-void check(const Arguments& arguments, const Resources& resources) {
+void check(const Arguments& arguments, const Resources& all) {
   if (arguments.get(kMode) == "weak" && arguments.find(kLattice))
     throw InputError("weak scaling grows the lattice with the job; give a volume, or ask for mode strong");
-  check_workload(workload(arguments, resources, first_ranks(resources)).value(),
-                 part_of(resources, first_ranks(resources)));
+  if (all.ranks % first_ranks(all) != 0) throw InputError("scaling needs the same number of ranks on every node");
+  for (const int size : job_sizes(all.ranks / first_ranks(all)))
+    check_workload(workload(arguments, all, size * first_ranks(all)), part_of(all, size * first_ranks(all)));
 }
 
-std::uint64_t memory(const Arguments& arguments, const Resources& resources) {
-  std::uint64_t most = 0;
-  for (const int ranks : {first_ranks(resources), resources.ranks})
-    if (const auto job = workload(arguments, resources, ranks))
-      most = std::max(most, memory_for(*job, Work::iteration, part_of(resources, ranks)));
-  return most;
+std::uint64_t memory(const Arguments& arguments, const Resources& all) {
+  const auto of = [&](int ranks) {
+    return memory_for(workload(arguments, all, ranks), Work::iteration, part_of(all, ranks));
+  };
+  return std::max(of(first_ranks(all)), of(all.ranks));
 }
 
 // The place of each rank's node in the job or, on one node, of the rank itself.
@@ -84,33 +87,28 @@ void run(Context& context) {
   const int units = std::ranges::max(places) + 1;
 
   double first_rank_rate = 0;
-  for (int count = 1, last = 0; last < units; last = count, count = std::min(2 * count, units)) {
-    const bool takes_part = places[all.rank()] < count;
+  for (const int size : job_sizes(units)) {
+    const bool takes_part = places[all.rank()] < size;
     const Communicator ranks = all.split(takes_part ? 1 : 0);
-    const Facts size{{"mode", context.get(kMode)},
-                     {"operator", context.get(kOperator)},
-                     {by_node ? "nodes" : "ranks", std::to_string(count)}};
     std::vector<Figure> figures;
     double rank_rate = 0;
-    if (const auto job = takes_part ? workload(context.arguments(), resources, ranks.size()) : std::nullopt) {
-      Timing timing = time_workload(*job, Work::iteration, context, ranks);
-      timing.figure.parameters.insert(size.begin(), size.end());
+    if (takes_part) {
+      Timing timing =
+          time_workload(workload(context.arguments(), resources, ranks.size()), Work::iteration, context, ranks);
+      timing.figure.parameters.insert({{"mode", context.get(kMode)},
+                                       {"operator", context.get(kOperator)},
+                                       {by_node ? "nodes" : "ranks", std::to_string(size)}});
       const Samples rank_rates = rates(timing.node_flops / ranks.same_node().size(), timing.seconds);
       rank_rate = median_of(rank_rates);
-      figures = {timing.rate(kRate),
-                 timing.as(kEfficiency, scaled(rank_rates, 1 / (count == 1 ? rank_rate : first_rank_rate)))};
-    } else if (takes_part) {
-      for (const Metric* metric : {&kRate, &kEfficiency})
-        figures.push_back(
-            {.metric = metric->name,
-             .parameters = size,
-             .verification = {Outcome::not_run,
-                              fmt::format("{} ranks cannot share the lattice in even boxes; give one that they can",
-                                          ranks.size())}});
+      figures.push_back(timing.rate(kRate));
+      if (size > 1) figures.push_back(timing.as(kEfficiency, scaled(rank_rates, 1 / first_rank_rate)));
     }
-    if (count == 1) first_rank_rate = all.max(rank_rate);
+    if (size == 1) first_rank_rate = all.max(rank_rate);
     context.record_all(figures);
   }
+  if (units == 1)
+    context.record({.metric = kEfficiency.name,
+                    .verification = {Outcome::not_run, "a job of one rank has nothing to scale over"}});
 }
 
 }  // namespace

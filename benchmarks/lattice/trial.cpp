@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 #include <omp.h>
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
+#include <utility>
 
 #include "kernels/seeded.hpp"
 #include "kernels/solver.hpp"
@@ -30,7 +33,7 @@ void note(Trial& trial, const std::optional<std::string>& fault) {
 
 // Also records the share of the time for which this node's ranks waited for others.
 void take_samples(Trial& trial, const Backend& backend, const StoppingRule& rule, const std::function<void()>& work,
-                  const std::function<void()>& prepare = {}) {
+                  const std::function<void()>& prepare, const std::function<void()>& check) {
   Waits waited;
   Seconds total{};
   const auto watched = [&] {
@@ -43,7 +46,7 @@ void take_samples(Trial& trial, const Backend& backend, const StoppingRule& rule
   };
   const Communicator& ranks = backend.problem().ranks;
   const bool alone = ranks.size() == 1;
-  trial.seconds = time_work(alone ? work : watched, rule, ranks, prepare);
+  trial.seconds = time_work(alone ? work : watched, rule, ranks, prepare, check);
   const Communicator node = ranks.same_node();
   const auto share = [&](Seconds part) {
     return fmt::format("{:.3f}", alone ? 0 : node.sum(part / total) / node.size());
@@ -52,57 +55,88 @@ void take_samples(Trial& trial, const Backend& backend, const StoppingRule& rule
   trial.facts["reduction_wait_share"] = share(waited.reductions);
 }
 
-// The true residual shows a fault on the way to x and r. A fault in the direction only slows a solve down, but then it
-// differs from the others.
-void check_solve(Trial& trial, Precision precision, const Convergence& reached, const Solver::Truth& truth) {
-  const double allowed = 1000 * epsilon_of(precision);
-  if (!(truth.drift <= allowed))
-    note(trial,
-         fmt::format(
-             "after {} iterations the true residual, {:.3e}, is {:.1e} away from the solver's; rounding allows {:.1e}",
-             reached.iterations, truth.residual, truth.drift, allowed));
-  const std::string residual = format_number(truth.residual);
-  if (const std::string& first = trial.facts.try_emplace("true_residual", residual).first->second; first != residual)
-    note(trial, fmt::format("the same solve ended with residuals of {} and then {}", first, residual));
-  trial.facts["iterations"] = std::to_string(reached.iterations);
+// Whether this rank has the largest `error`, NaN being larger than any number.
+bool worst_of(const Communicator& ranks, double error) {
+  if (std::isnan(error)) error = std::numeric_limits<double>::infinity();
+  return error == ranks.max(error);
 }
+
+// The same work must give the same norms, bit for bit. A fault soon spreads to all ranks, so it is laid to the one
+// whose own norms differ first, and most.
+class Repeats {
+ public:
+  Repeats(Trial& trial, const Communicator& ranks) : trial_(trial), ranks_(ranks) {}
+
+  void check(const std::vector<double>& norms, std::string_view work) {
+    if (first_.empty()) first_ = norms;
+    const auto [was, is] =
+        std::ranges::mismatch(first_, norms, [](double a, double b) { return a == b && std::isfinite(a); });
+    const bool differs = was != first_.end() && is != norms.end();
+    const double place = differs ? static_cast<double>(is - norms.begin()) : kNowhere;
+    const double earliest = -ranks_.max(-place);
+    if (earliest == kNowhere || std::exchange(faulted_, true)) return;
+    if (worst_of(ranks_, place == earliest ? std::abs(*is / *was - 1) : -1))
+      note(trial_, fmt::format("the same {} gave a squared norm of {} and then of {}", work, *was, *is));
+  }
+
+  bool faulted() const { return faulted_; }
+
+ private:
+  static constexpr double kNowhere = std::numeric_limits<double>::max();
+
+  Trial& trial_;
+  const Communicator& ranks_;
+  std::vector<double> first_;
+  bool faulted_ = false;
+};
 
 }  // namespace
 
 Trial time_hops(Backend& backend, const StoppingRule& rule) {
   const SpinorField source = fill_source(backend);
   const auto hop = [&] { backend.run({.out = Field::odd, .hop_of = Field::source}); };
-  // The norm covers the sites that the samples miss, for NaN and for what changes from one hop to another.
-  const auto norm = [&] {
-    backend.run({.out = Field::odd, .keep = Factor::one, .norm = Norm::residual});
-    return backend.scalars().residual;
-  };
-  hop();
-  const double first = norm();
-  // So that the first hop's result cannot pass for the last's.
-  backend.run({.out = Field::odd});
-
   Trial trial;
-  take_samples(trial, backend, rule, hop);
+  hop();
   note(trial, find_wrong_hop(backend, source, sampled_sites()));
-  if (const double last = norm(); !std::isfinite(last) || last != first)
-    note(trial, fmt::format("the same hop gave squared norms of {} and then {}", first, last));
+
+  // The norm covers the sites that the reference misses. Taking it also doubles the result, so that one hop's cannot
+  // pass for the next one's.
+  Repeats repeats(trial, backend.problem().ranks);
+  const auto check = [&] {
+    backend.run({.out = Field::odd, .self = Field::odd, .keep = Factor::one, .norm = Norm::residual});
+    repeats.check({backend.scalars().own_residual}, "hop");
+  };
+  check();
+  take_samples(trial, backend, rule, hop, {}, check);
+  hop();
+  note(trial, find_wrong_hop(backend, source, sampled_sites()));
   return trial;
 }
 
+// The true residual shows a fault on the way to x and r. A fault in the direction only slows a solve down, but then it
+// differs from the others.
 Trial time_iterations(Backend& backend, const StoppingRule& rule, int iterations) {
-  const Precision precision = backend.problem().precision;
+  const Problem& problem = backend.problem();
+  const double allowed = 1000 * epsilon_of(problem.precision);
   Trial trial{.fault = find_wrong_operator(backend, fill_source(backend), sampled_sites())};
+  Repeats repeats(trial, problem.ranks);
   std::optional<Solver> solver;
   Convergence reached;
-  const auto next_solve = [&] {
-    if (solver) check_solve(trial, precision, reached, solver->finish());
-    solver.emplace(backend);
+  const auto solve = [&] { reached = solver.value().iterate(attainable_residual(problem.precision), iterations); };
+  const auto check = [&] {
+    const Solver::Truth truth = solver.value().finish();
+    const std::vector<double>& norms = solver.value().own_norms();
+    repeats.check(norms, "solve");
+    if (!(truth.drift <= allowed) && !repeats.faulted() && worst_of(problem.ranks, norms.back()))
+      note(
+          trial,
+          fmt::format(
+              "after {} iterations the true residual, {:.3e}, is {:.1e} away from the solver's; rounding allows {:.1e}",
+              reached.iterations, truth.residual, truth.drift, allowed));
+    trial.facts["true_residual"] = format_number(truth.residual);
+    trial.facts["iterations"] = std::to_string(reached.iterations);
   };
-  take_samples(
-      trial, backend, rule, [&] { reached = solver.value().iterate(attainable_residual(precision), iterations); },
-      next_solve);
-  check_solve(trial, precision, reached, solver.value().finish());
+  take_samples(trial, backend, rule, solve, [&] { solver.emplace(backend); }, check);
   trial.seconds = scaled(trial.seconds, 1.0 / reached.iterations);
   return trial;
 }

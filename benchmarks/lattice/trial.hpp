@@ -11,7 +11,7 @@ namespace shakedown::qcd {
 
 struct Trial {
   Samples seconds;                   // for each hop or iteration
-  std::optional<std::string> fault;  // the first that this rank saw
+  std::optional<std::string> fault;  // the first that was traced to this rank
   Facts facts;
 };
 

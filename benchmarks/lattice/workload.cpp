@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/cpu/backend.hpp"
+#include "kernels/cpu/sizing.hpp"
 #include "kernels/gauge/file.hpp"
 #include "kernels/seeded.hpp"
 #include "kernels/stencil.hpp"
@@ -41,7 +42,7 @@ Operator operator_named(std::string_view name) {
   return static_cast<Operator>(std::ranges::find(kOperatorNames, name) - kOperatorNames.begin());
 }
 
-Facts Workload::parameters() const {
+Facts Workload::parameters(const Arguments& arguments) const {
   Facts facts{{"precision", precision == Precision::single ? "single" : "double"}};
   if (action.op == Operator::dwf) facts["ls"] = std::to_string(action.ls);
   // A lattice that follows from the cores is left out, so that machines of different sizes meet.
@@ -49,7 +50,10 @@ Facts Workload::parameters() const {
     facts["sites_per_core"] = format_extents(*sites_per_core);
   else
     facts["lattice"] = format_extents(lattice);
-  if (instruction_set) facts["instruction_set"] = *instruction_set;
+  // What the user chose, and which may move the speed.
+  for (const Parameter* chosen :
+       std::initializer_list<const Parameter*>{&kInstructionSet, &kGrid, &kThreads, &kIterations})
+    if (arguments.given().contains(chosen->name)) facts[chosen->name] = arguments.given().at(chosen->name);
   return facts;
 }
 
@@ -83,7 +87,7 @@ void check_workload(const Workload& workload, const Resources& resources) {
   if (volume(workload.lattice) / resources.ranks > kMostLocalSites)
     throw InputError("lattice {} gives each rank more than {} sites; use more ranks", format_extents(workload.lattice),
                      kMostLocalSites);
-  if (workload.gauge_file) read_gauge_file(*workload.gauge_file);
+  if (workload.gauge_file) verify_gauge_file(*workload.gauge_file);
 }
 
 std::uint64_t memory_for(const Workload& workload, Work work, const Resources& resources) {
@@ -109,7 +113,7 @@ std::unique_ptr<Backend> make_backend(const Workload& workload, const Communicat
   use_instruction_set(workload.instruction_set.value_or(instruction_sets().front()));
   return make_cpu_backend(
       {workload.action, workload.precision,
-       workload.gauge_file ? read_gauge_file(*workload.gauge_file) : seeded_gauge_field(workload.lattice, 1),
+       workload.gauge_file ? open_gauge_file(*workload.gauge_file) : seeded_gauge_field(workload.lattice, 1),
        Decomposition(workload.lattice, workload.grid, ranks.rank()), ranks});
 }
 

@@ -50,7 +50,7 @@ struct Workload {
   std::optional<std::string> instruction_set;
 
   // Those that say what was measured.
-  Facts parameters() const;
+  Facts parameters(const Arguments& arguments) const;
 };
 
 // A benchmark need not declare all of the parameters above. Throws InputError for arguments that cannot work.

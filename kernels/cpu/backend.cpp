@@ -1,164 +1,83 @@
 #include "kernels/cpu/backend.hpp"
 
 #include <fmt/format.h>
-#include <omp.h>
 
 #include <utility>
 
-#include "kernels/asqtad_links.hpp"
 #include "kernels/cpu/fields.hpp"
-#include "kernels/halo.hpp"
+#include "kernels/cpu/sizing.hpp"
+#include "kernels/cpu/team.hpp"
 #include "platform/instruction_set.hpp"
-#include "platform/topology.hpp"
 
 namespace shakedown::qcd {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-int tune(const char* name, int value) { return std::getenv(name) ? std::atoi(std::getenv(name)) : value; }
-
-// The cross-section that is swept along t: as large as keeps a few of its time slices in a core's cache, and longest
-// along x, where neighbours are nearest in memory.
-Extents tile_for(const Extents& box, std::size_t block_bytes) {
-  if (std::getenv("TUNE_TILE")) return parse_extents(std::getenv("TUNE_TILE"), "");
-  const std::size_t slice_bytes =
-      std::clamp<std::size_t>(Topology::here().cache_per_core() / 8, 128 << 10, tune("TUNE_SLICE", 512) << 10);
-  Extents tiles{1, 1, 1, 1};
-  Extents tile = box;
-  while (volume(tile) / tile[kTime] / 2 * block_bytes > slice_bytes) {
-    const std::array lengths{tile[0], 2 * tile[1], 2 * tile[2] + 1};
-    const auto mu = std::ranges::max_element(lengths) - lengths.begin();
-    if (tile[mu] <= 2) break;
-    tile[mu] = (box[mu] + tiles[mu]) / (tiles[mu] + 1);
-    ++tiles[mu];
-  }
-  return tile;
-}
+// A neighbour that one of this many blocks has just read is not worth prefetching.
+constexpr std::uint32_t kRecentBlocks = 64;
 
 template <class T>
 class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(Problem given);
 
-  void fill(Field field, const SpinorField& values) override { fields_.fill(field, values); }
+  void fill(Field field, const SpinorField& values) override {
+    packed_.reset();
+    fields_.fill(field, values);
+  }
   Spinor read(Field field, const Coordinate& x, int slice) const override { return fields_.read(field, x, slice); }
   void run(const Step& step) override;
   Scalars scalars() const override { return scalars_; }
   Method method() const override;
-  Waits waits() const override { return waits_; }
+  Waits waits() const override { return halo_.waits(); }
 
  private:
-  // What one thread does in a sweep. All threads make the same calls.
-  class Worker;
-  struct alignas(128) PartialNorm {
-    double value = 0;
-  };
+  using Worker = typename Team<T>::Worker;
 
   const Action& action() const { return problem().action; }
-  // Prefetching and streaming stores double the speed from memory, and cost up to a tenth of that from cache.
-  bool out_of_cache() const { return fields_.bytes_in_use() > Topology::here().cache_per_core() * threads_ * 3 / 4; }
+  bool from_memory() const { return out_of_cache(fields_.bytes_in_use(), team_.size()); }
   Epilogue<T> epilogue_of(const Step& step) const;
-  Sweep<T> hop_to(Parity parity);
-  double on_all_threads(const Sweep<T>& sweep, Parity parity, const auto& work);
-  double gather(const Sweep<T>& sweep, Parity parity);
+  Sweep<T> sweep_to(Parity parity, const Step& step);
+  double gather(const Sweep<T>& sweep, Loop<T> pack);
   double gather_and_scatter(Sweep<T> sweep);
-  double sweep_of(const Step& step);
+  double wilson_hop(const Step& step);
+  double staggered_hop(const Step& step);
+  double no_hop(const Step& step);
 
   std::string instruction_set_ = instruction_set();
-  int threads_ = omp_get_max_threads();
   LaneLayout layout_{choose_lane_layout(action(), problem().decomposition, vector_lanes(sizeof(T)))};
-  Stencil stencil_{action(), problem().decomposition, layout_.sites,
-                   tile_for(layout_.sites.box, sizeof(T) * block_length(action(), layout_))};
+  Stencil stencil_{action(), problem().decomposition, layout_.sites, sweep_order(problem(), layout_)};
   CpuFields<T> fields_{problem(), layout_, stencil_};
   Loops<T> loops_ = std::get<Loops<T>>(action().staggered() ? staggered_loops() : wilson_loops(action(), layout_));
   std::vector<LaneCrossing<T>> crossings_ = spread_crossings<T>(stencil_, layout_);
   std::array<std::vector<std::uint16_t>, 2> cold_hops_;
+  std::array<RaggedRows, 2> own_ghosts_;
   std::vector<SliceChain<T>> chains_;  // up, then down
 
   std::size_t ghost_site_reals_ = std::size_t{action().staggered() ? 6U : 12U} * layout_.vectors * layout_.slice_lanes;
-  Pages outgoing_;
-  Pages ghosts_;
+  Pages outgoing_{(stencil_.ghost_sites() * ghost_site_reals_ + kMostLanes) * sizeof(T)};
+  Pages ghosts_{outgoing_.as<char>().size()};
   HaloExchange halo_{problem().ranks, ghost_site_reals_ * sizeof(T)};
+  std::optional<Field> packed_;  // the field whose halo lies ready in outgoing_
+  Team<T> team_{halo_, block_length(action(), layout_)};
 
   ScatterPlan scatter_plan_;
   Pages sums_;
   bool scattered_ = false;  // the sums hold the hop of Field::odd
 
-  std::vector<Pages> scratch_;
-  std::vector<PartialNorm> partial_norms_;
-  double norm_so_far_ = 0;
   Scalars scalars_;
-  Waits waits_;
 };
 
 template <class T>
-class CpuBackend<T>::Worker {
- public:
-  Worker(CpuBackend& backend, const Sweep<T>& sweep, Parity parity)
-      : share(backend.stencil_.half(parity), thread_, backend.threads_), backend_(backend), sweep_(sweep) {}
-
-  void run(Loop<T> loop, Range range) {
-    backend_.partial_norms_[thread_].value += loop(sweep_, range, backend_.scratch_[thread_].template as<T>().data());
+CpuBackend<T>::CpuBackend(Problem given) : Backend(std::move(given)) {
+  for (const Parity parity : {kEven, kOdd}) {
+    cold_hops_[parity] = find_cold_hops(stencil_, parity, kRecentBlocks);
+    own_ghosts_[parity] = ghosts_by_block(stencil_, parity);
   }
-
-  void start_exchange(Loop<T> pack, HaloExchange::Way way) {
-    if (alone()) return;
-    run(pack, share.ghosts);
-#pragma omp barrier
-    if (thread_ == 0) backend_.halo_.start(sweep_.half->faces, sweep_.outgoing, const_cast<T*>(sweep_.ghosts), way);
-  }
-
-  void run_during_exchange(Loop<T> loop, Range range) {
-    const int pieces = alone() ? 1 : 8;
-    for (int piece = 0; piece < pieces; ++piece) {
-      run(loop, range.part(piece, pieces));
-      if (thread_ == 0) backend_.halo_.progress();
-    }
-  }
-
-  void finish_exchange() {
-    if (alone()) return;
-    if (thread_ == 0) {
-      const Clock::time_point start = Clock::now();
-      backend_.halo_.wait();
-      backend_.waits_.halos += Clock::now() - start;
-    }
-    meet();
-  }
-
-  void meet() const {
-    if (alone()) return;
-#pragma omp barrier
-  }
-
- private:
-  bool alone() const { return sweep_.half->faces.empty(); }
-
-  int thread_ = omp_get_thread_num();
-
- public:
-  const Share share;
-
- private:
-  CpuBackend& backend_;
-  const Sweep<T>& sweep_;
-};
-
-template <class T>
-CpuBackend<T>::CpuBackend(Problem given) : Backend(std::move(given)), partial_norms_(threads_) {
-  const std::size_t ghost_sites = std::max(stencil_.half(kEven).ghost_sites, stencil_.half(kOdd).ghost_sites);
-  outgoing_ = Pages((ghost_sites * ghost_site_reals_ + kMostLanes) * sizeof(T));
-  ghosts_ = Pages((ghost_sites * ghost_site_reals_ + kMostLanes) * sizeof(T));
-  for (int thread = 0; thread < threads_; ++thread) scratch_.emplace_back(block_length(action(), layout_) * sizeof(T));
-
   if (action().op == Operator::dwf) chains_ = {{action(), layout_, true}, {action(), layout_, false}};
   if (action().staggered()) {
-    scatter_plan_ = plan_scatter(stencil_, threads_);
+    scatter_plan_ = plan_scatter(stencil_, team_.size());
     sums_ = Pages(scatter_plan_.sums * block_length(action(), layout_) * sizeof(T));
   }
-  for (const Parity parity : {kEven, kOdd})
-    cold_hops_[parity] = find_cold_hops(stencil_, parity, tune("TUNE_WINDOW", 64));
 }
 
 template <class T>
@@ -177,6 +96,7 @@ Epilogue<T> CpuBackend<T>::epilogue_of(const Step& step) const {
       .out = fields_[step.out],
       .self = step.self ? fields_[*step.self] : nullptr,
       .solution = step.advance ? fields_[Field::solution] : nullptr,
+      .direction = fields_[Field::direction],
       .vectors = layout_.vectors,
       .hop_weight = static_cast<T>(step.hop_weight),
       .self_weight = static_cast<T>(step.diagonal ? action().diagonal() : 1),
@@ -184,131 +104,108 @@ Epilogue<T> CpuBackend<T>::epilogue_of(const Step& step) const {
       .keep = static_cast<T>(scalars_[step.keep]),
       .alpha = static_cast<T>(scalars_[Factor::alpha]),
       .keeps = step.keep != Factor::zero,
-      .stream = out_of_cache() && !action().staggered()};
+      .plain = step.plain(),
+      // A staggered field is small beside its links, and may well stay in cache.
+      .stream = from_memory() && !action().staggered()};
   if (!chains_.empty()) {
     const std::array chains{&chains_[step.transpose ? 1 : 0], &chains_[step.transpose ? 0 : 1]};
     if (step.diagonal) epilogue.couple = {chains[0], chains[1]};
     if (step.invert) epilogue.invert = {chains[0], chains[1]};
   }
-  epilogue.plain =
-      step.hop_of && !step.self && !epilogue.invert[0] && !step.gamma5 && !epilogue.keeps && step.norm == Norm::none;
-  if (epilogue.plain) {
-    epilogue.hop_weight = static_cast<T>(step.hop_weight * scale);
-    epilogue.scale = {1, 1};
-  }
   return epilogue;
 }
 
 template <class T>
-Sweep<T> CpuBackend<T>::hop_to(Parity parity) {
+Sweep<T> CpuBackend<T>::sweep_to(Parity parity, const Step& step) {
+  const T* links = fields_.links(parity);
   return {.half = &stencil_.half(parity),
           .crossings = crossings_.data(),
-          .cold = out_of_cache() ? cold_hops_[parity].data() : nullptr,
-          .links = fields_.links(parity),
+          .cold = from_memory() ? cold_hops_[parity].data() : nullptr,
+          .links = links,
+          .in = step.hop_of && parity == parity_of(step.out) ? fields_[*step.hop_of] : nullptr,
           .outgoing = outgoing_.as<T>().data(),
           .ghosts = ghosts_.as<T>().data(),
           .ghost_site_reals = ghost_site_reals_,
+          .epilogue = epilogue_of(step),
           .naik = static_cast<T>(action().naik()),
           .plan = &scatter_plan_,
           .sums = sums_.as<T>().data()};
 }
 
-// Returns the norm of what they stored, added in a fixed order.
 template <class T>
-double CpuBackend<T>::on_all_threads(const Sweep<T>& sweep, Parity parity, const auto& work) {
-#pragma omp parallel num_threads(threads_)
-  work(Worker(*this, sweep, parity));
-  double norm = 0;
-  for (PartialNorm& part : partial_norms_) norm += std::exchange(part.value, 0);
-  return norm;
-}
-
-template <class T>
-double CpuBackend<T>::gather(const Sweep<T>& sweep, Parity parity) {
-  return on_all_threads(sweep, parity, [&](Worker worker) {
-    worker.start_exchange(loops_.pack, HaloExchange::Way::forwards);
-    worker.run_during_exchange(loops_.hop, worker.share.interior);
+double CpuBackend<T>::gather(const Sweep<T>& sweep, Loop<T> pack) {
+  return team_.run(sweep, *sweep.half, [&](Worker worker) {
+    worker.start_exchange(pack, HaloExchange::Way::forwards);
+    worker.run_during_exchange(loops_.hop, worker.share().interior);
     worker.finish_exchange();
-    worker.run(loops_.hop, worker.share.boundary);
+    worker.run(loops_.hop, worker.share().boundary);
   });
 }
 
-// Each of the two exchanges has half of the interior to hide behind. The second is finished when the sums are
-// collected.
+// Each of the two exchanges has half of the interior to hide behind. The second ends when the sums are collected.
 template <class T>
 double CpuBackend<T>::gather_and_scatter(Sweep<T> sweep) {
   sweep.scattered = fields_[Field::odd];
   scattered_ = true;
-  return on_all_threads(sweep, kOdd, [&](Worker worker) {
+  return team_.run(sweep, *sweep.half, [&](Worker worker) {
     if (sweep.in) worker.start_exchange(loops_.pack, HaloExchange::Way::forwards);
-    worker.run_during_exchange(loops_.hop, worker.share.interior.part(0, 2));
+    worker.run_during_exchange(loops_.hop, worker.share().interior.part(0, 2));
     worker.finish_exchange();
-    worker.run(loops_.hop, worker.share.boundary);
+    worker.run(loops_.hop, worker.share().boundary);
     worker.meet();
     worker.start_exchange(loops_.unsum, HaloExchange::Way::backwards);
-    worker.run_during_exchange(loops_.hop, worker.share.interior.part(1, 2));
+    worker.run_during_exchange(loops_.hop, worker.share().interior.part(1, 2));
   });
 }
 
 template <class T>
-double CpuBackend<T>::sweep_of(const Step& step) {
+double CpuBackend<T>::wilson_hop(const Step& step) {
   const Parity parity = parity_of(step.out);
-  fields_.will_write(step.out);
-  if (!step.hop_of)
-    return on_all_threads({.epilogue = epilogue_of(step)}, parity, [&](Worker worker) {
-      worker.run(loops_.no_hop, worker.share.interior);
-      worker.run(loops_.no_hop, worker.share.boundary);
-    });
-
-  Sweep<T> sweep = hop_to(action().staggered() ? kOdd : parity);
-  sweep.epilogue = epilogue_of(step);
-  if (!action().staggered() || parity == kOdd) {
-    sweep.in = fields_[*step.hop_of];
-    return action().staggered() && step.hops_back ? gather_and_scatter(sweep) : gather(sweep, parity);
+  Sweep<T> sweep = sweep_to(parity, step);
+  const bool ready = std::exchange(packed_, std::nullopt) == step.hop_of;
+  // Only boundary blocks have Ghosts, and by the time that they are stored this hop's halo has left.
+  if (step.hop_follows && !sweep.half->faces.empty()) {
+    sweep.own_ghosts = &own_ghosts_[parity];
+    sweep.next_half = &stencil_.half(other(parity));
+    packed_ = step.out;
   }
+  return gather(sweep, ready ? nullptr : loops_.pack);
+}
+
+template <class T>
+double CpuBackend<T>::staggered_hop(const Step& step) {
+  Sweep<T> sweep = sweep_to(kOdd, step);
+  if (step.out == Field::odd) return step.hop_follows ? gather_and_scatter(sweep) : gather(sweep, loops_.pack);
 
   if (!scattered_) gather_and_scatter(sweep);
   scattered_ = false;
-  return on_all_threads(sweep, kEven, [&](Worker worker) {
-    worker.run_during_exchange(loops_.collect, worker.share.interior);
+  sweep.own_ghosts = &own_ghosts_[kEven];
+  return team_.run(sweep, stencil_.half(kEven), [&](Worker worker) {
+    worker.run_during_exchange(loops_.collect, worker.share().interior);
     worker.finish_exchange();
-    worker.run(loops_.collect, worker.share.boundary);
+    worker.run(loops_.collect, worker.share().boundary);
+  });
+}
+
+template <class T>
+double CpuBackend<T>::no_hop(const Step& step) {
+  packed_.reset();
+  return team_.run({.epilogue = epilogue_of(step)}, stencil_.half(parity_of(step.out)), [&](Worker worker) {
+    worker.run(loops_.no_hop, worker.share().interior);
+    worker.run(loops_.no_hop, worker.share().boundary);
   });
 }
 
 template <class T>
 void CpuBackend<T>::run(const Step& step) {
-  const double norm = sweep_of(step);
-  if (step.norm == Norm::none) return;
-  norm_so_far_ += norm;
-  if (step.norm == Norm::part) return;
-  const Clock::time_point start = Clock::now();
-  scalars_.record(step.norm, problem().ranks.sum(std::exchange(norm_so_far_, 0)));
-  waits_.reductions += Clock::now() - start;
+  fields_.will_write(step.out);
+  const auto hop = [&] { return action().staggered() ? staggered_hop(step) : wilson_hop(step); };
+  const double norm = step.hop_of ? hop() : no_hop(step);
+  if (step.norm != Norm::none) scalars_.pending += norm;
+  if (step.reduces()) scalars_.record(step.norm, halo_.sum(scalars_.pending));
 }
 
 }  // namespace
-
-double cpu_backend_bytes(const Action& action, Precision precision, const Decomposition& decomposition, int threads,
-                         Work work) {
-  const double real = bytes_of(precision);
-  const LaneLayout layout = choose_lane_layout(action, decomposition, vector_lanes(bytes_of(precision)));
-  const auto sites = static_cast<double>(volume(decomposition.local));
-  const auto blocks = static_cast<double>(volume(layout.sites.box)) / 2;
-  const double field = blocks * static_cast<double>(block_length(action, layout)) * real;
-  const double links = blocks * link_offset(action.op, action.hops()) * layout.site_lanes() * real;
-  const double tables =
-      sites * sizeof(Stencil::Place) + 2 * blocks * (sizeof(Coordinate) + action.hops() * sizeof(Neighbour));
-
-  double halo = 0;  // as a share of a field, for each of the outgoing and the ghost zone
-  for (int mu = 0; mu < kDimensions; ++mu)
-    if (decomposition.split(mu)) halo += (action.staggered() ? 8.0 : 1.0) / decomposition.local[mu];
-  const double bytes = tables + links + field * ((work == Work::hop ? 2 : kFields) + 2 * halo);
-  if (!action.staggered()) return bytes + (work == Work::hop ? 0 : links);
-  // Each site is within reach of at most sixteen threads, and usually of one or two.
-  const double sums = field * (std::min(threads, 4) + halo) + blocks * action.hops() * sizeof(ScatterPlan::Targets);
-  return bytes + sums + asqtad_scratch_bytes(decomposition);
-}
 
 std::unique_ptr<Backend> make_cpu_backend(Problem problem) {
   if (problem.precision == Precision::single) return std::make_unique<CpuBackend<float>>(std::move(problem));

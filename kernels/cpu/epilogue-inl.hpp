@@ -49,7 +49,7 @@ void solve_along_slices(const SliceChain<T>& chain, int vectors, T* chi) {
 // Stores `Count` vectors and adds their squares to `norms`. What is constant is a template argument, so that the loop
 // has no branch.
 template <std::size_t Count, bool Self, bool Keeps, class T>
-SHAKEDOWN_INLINE void combine(const Epilogue<T>& epilogue, T factor, const T* hop, std::size_t offset,
+SHAKEDOWN_INLINE void combine(const Epilogue<T>& epilogue, T factor, T* hop, std::size_t offset,
                               std::array<Vec<T>, 3>& norms) {
   const Vec<T> scale = splat(factor);
   const Vec<T> self_weight = splat(epilogue.self_weight);
@@ -65,10 +65,11 @@ SHAKEDOWN_INLINE void combine(const Epilogue<T>& epilogue, T factor, const T* ho
     if constexpr (Keeps) value = value + keep * load(out, k);
     norms[k % 3] = norms[k % 3] + value * value;
     store_or_stream(stream, value, out, k);
+    store(value, hop, k);
   }
 }
 
-// Returns the squared norm of the block that it stored.
+// Returns the squared norm of the block that it stored, and leaves a copy in `scratch`.
 template <std::size_t Reals, class T>
 HWY_NOINLINE double finish_block(const Epilogue<T>& epilogue, std::uint32_t block, T* scratch) {
   constexpr std::size_t kPart = std::min(Reals, kChiralReals);
@@ -88,14 +89,14 @@ HWY_NOINLINE double finish_block(const Epilogue<T>& epilogue, std::uint32_t bloc
   std::array<Vec<T>, 3> norms{splat(T{0}), splat(T{0}), splat(T{0})};
   for (std::size_t part = 0; part < parts; ++part) {
     const T scale = epilogue.scale[part % 2];
-    const T* hop = scratch + part * kPartLength;
+    T* hop = scratch + part * kPartLength;
     const std::size_t offset = start + part * kPartLength;
     if (epilogue.solution) {
       const Vec<T> alpha = splat(epilogue.alpha);
-      const T* self = epilogue.self + offset;
+      const T* direction = epilogue.direction + offset;
       T* solution = epilogue.solution + offset;
       SHAKEDOWN_UNROLL
-      for (std::size_t k = 0; k < kPart; ++k) store(load(solution, k) + alpha * load(self, k), solution, k);
+      for (std::size_t k = 0; k < kPart; ++k) store(load(solution, k) + alpha * load(direction, k), solution, k);
     }
     if (epilogue.self && epilogue.keeps)
       combine<kPart, true, true>(epilogue, scale, hop, offset, norms);

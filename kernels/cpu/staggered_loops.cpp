@@ -157,7 +157,7 @@ double collect(const Sweep<T>& sweep, Range blocks, T* scratch) {
   double norm = 0;
   for (std::uint32_t block = blocks.begin; block < blocks.end; ++block) {
     Colours<Vec<T>> total = take_sums(sweep, block);
-    for (const std::uint32_t number : sweep.plan->ghosts_of[block]) {
+    for (const std::uint32_t number : (*sweep.own_ghosts)[block]) {
       const Ghost& ghost = sweep.half->ghosts[number];
       Colours<Vec<T>> share = zero_colours<T>();
       take_remote_lanes(share, sweep.ghosts + ghost.ghost * sweep.ghost_site_reals, sweep.crossings[ghost.crossing]);

@@ -43,6 +43,7 @@ struct Epilogue {
   T* out = nullptr;
   const T* self = nullptr;
   T* solution = nullptr;  // if it advances
+  const T* direction = nullptr;
   int vectors = 1;
   T hop_weight = 0;
   T self_weight = 0;
@@ -76,8 +77,7 @@ struct ScatterPlan {
   };
   std::vector<Targets> targets;  // for each Neighbour
   std::uint32_t sums = 0;
-  RaggedRows sums_of;    // for each even block, and after those for each place in the ghost zone
-  RaggedRows ghosts_of;  // for each even block, the Ghosts in which other ranks return their share
+  RaggedRows sums_of;  // for each even block, and after those for each place in the ghost zone
 };
 
 template <class T>
@@ -88,9 +88,13 @@ struct Sweep {
   const T* links = nullptr;
   const T* in = nullptr;
   T* outgoing = nullptr;
-  const T* ghosts = nullptr;
+  T* ghosts = nullptr;
   std::size_t ghost_site_reals = 0;
   Epilogue<T> epilogue;
+  // The Ghosts that belong to each block of the output. Wilson loops that are given them pack them for the next hop,
+  // and asqtad finds there what other ranks have scattered.
+  const RaggedRows* own_ghosts = nullptr;
+  const HalfStencil* next_half = nullptr;  // which lists them
 
   // For asqtad alone.
   T naik = 0;

@@ -57,6 +57,13 @@ std::vector<std::uint16_t> find_cold_hops(const Stencil& stencil, Parity parity,
   return cold;
 }
 
+RaggedRows ghosts_by_block(const Stencil& stencil, Parity parity) {
+  const std::vector<Ghost>& ghosts = stencil.half(other(parity)).ghosts;
+  std::vector<Entry> entries(ghosts.size());
+  for (std::uint32_t k = 0; k < ghosts.size(); ++k) entries[k] = {ghosts[k].block, k};
+  return sort_into_rows(stencil.blocks(), entries);
+}
+
 ScatterPlan plan_scatter(const Stencil& stencil, int threads) {
   const HalfStencil& half = stencil.half(kOdd);
   const std::size_t hops = stencil.hops();
@@ -89,10 +96,6 @@ ScatterPlan plan_scatter(const Stencil& stencil, int threads) {
   }
   plan.sums = sums.size();
   plan.sums_of = sort_into_rows(rows, sums);
-
-  std::vector<Entry> ghosts;
-  for (std::uint32_t k = 0; k < half.ghosts.size(); ++k) ghosts.push_back({half.ghosts[k].block, k});
-  plan.ghosts_of = sort_into_rows(stencil.blocks(), ghosts);
   return plan;
 }
 

@@ -28,6 +28,9 @@ struct Share {
   Range ghosts;
 };
 
+// For each block of one parity, the Ghosts that the hop to the other parity makes of it.
+RaggedRows ghosts_by_block(const Stencil& stencil, Parity parity);
+
 ScatterPlan plan_scatter(const Stencil& stencil, int threads);
 
 }  // namespace shakedown::qcd

@@ -79,6 +79,8 @@ struct Site {
       const LaneCrossing<T>& crossing = sweep.crossings[neighbour.crossing];
       if (crossing.remote_lanes != 0) {
         const T* ghost = sweep.ghosts + neighbour.ghost * sweep.ghost_site_reals + 12 * vector * crossing.remote_lanes;
+        // The next block's ghosts usually follow.
+        prefetch<kSpinorLength<T> * sizeof(T) / 2>(ghost + 12 * vectors * crossing.remote_lanes);
         take_remote_lanes(half[0], ghost, crossing);
         take_remote_lanes(half[1], ghost + 6 * crossing.remote_lanes, crossing);
       }
@@ -111,8 +113,44 @@ SHAKEDOWN_INLINE void look_ahead(const Sweep<T>& sweep, std::uint32_t block, Ahe
     ahead.spinors[ahead.count++] =
         sweep.in + sweep.half->neighbours[std::size_t{block} * 8 + std::countr_zero(cold)].block * length;
   if (epilogue.self) ahead.spinors[ahead.count++] = epilogue.self + block * length;
-  if (epilogue.solution) ahead.spinors[ahead.count++] = epilogue.solution + block * length;
+  if (epilogue.solution) {
+    ahead.spinors[ahead.count++] = epilogue.solution + block * length;
+    ahead.spinors[ahead.count++] = epilogue.direction + block * length;
+  }
   if (epilogue.keeps) ahead.spinors[ahead.count++] = epilogue.out + block * length;
+}
+
+template <int Hop, class T>
+void pack_projected(const Sweep<T>& sweep, const Ghost& ghost, const T* block) {
+  const LaneCrossing<T>& crossing = sweep.crossings[ghost.crossing];
+  T* packed = sweep.outgoing + ghost.ghost * sweep.ghost_site_reals;
+  for (int vector = 0; vector < sweep.epilogue.vectors; ++vector)
+    for (const Colours<Vec<T>>& colours : project_at<Hop>(block + vector * kSpinorLength<T>)) {
+      prefetch<6 * kWidth<T> * sizeof(T)>(packed + 2 * kSpinorLength<T>);
+      pack_remote_lanes(colours, packed, crossing);
+      packed += 6 * crossing.remote_lanes;
+    }
+}
+
+template <class T>
+void pack_ghost(const Sweep<T>& sweep, const Ghost& ghost, const T* block) {
+  static constexpr std::array kByHop{pack_projected<0, T>, pack_projected<1, T>, pack_projected<2, T>,
+                                     pack_projected<3, T>, pack_projected<4, T>, pack_projected<5, T>,
+                                     pack_projected<6, T>, pack_projected<7, T>};
+  kByHop[ghost.hop](sweep, ghost, block);
+}
+
+template <class T>
+double pack(const Sweep<T>& sweep, Range range, T* /*scratch*/) {
+  const std::vector<Ghost>& ghosts = sweep.half->ghosts;
+  const std::size_t length = sweep.epilogue.vectors * kSpinorLength<T>;
+  for (std::uint32_t k = range.begin; k < range.end; ++k) {
+    const T* ahead = sweep.in + ghosts[std::min(k + 2, range.end - 1)].block * length;
+    for (std::size_t offset = 0; offset < length; offset += kSpinorLength<T>)
+      prefetch<kSpinorLength<T> * sizeof(T)>(ahead + offset);
+    pack_ghost(sweep, ghosts[k], sweep.in + ghosts[k].block * length);
+  }
+  return 0;
 }
 
 template <class T, Operator Op, std::size_t Sites>
@@ -140,32 +178,14 @@ double hop(const Sweep<T>& sweep, Range blocks, T* scratch) {
       };
       stream ? put(true) : put(false);
     }
-    if (!epilogue.plain) norm += finish_block<24>(epilogue, block, scratch);
+    if (epilogue.plain) continue;
+    norm += finish_block<24>(epilogue, block, scratch);
+    if (sweep.own_ghosts)
+      for (const std::uint32_t number : (*sweep.own_ghosts)[block])
+        pack_ghost(sweep, sweep.next_half->ghosts[number], scratch);
   }
   hwy::FlushStream();
   return norm;
-}
-
-template <int Hop, class T>
-void pack_ghost(const Sweep<T>& sweep, const Ghost& ghost) {
-  const LaneCrossing<T>& crossing = sweep.crossings[ghost.crossing];
-  const std::size_t vectors = sweep.epilogue.vectors;
-  T* packed = sweep.outgoing + ghost.ghost * sweep.ghost_site_reals;
-  for (std::size_t vector = 0; vector < vectors; ++vector)
-    for (const Colours<Vec<T>>& colours :
-         project_at<Hop>(sweep.in + (ghost.block * vectors + vector) * kSpinorLength<T>)) {
-      pack_remote_lanes(colours, packed, crossing);
-      packed += 6 * crossing.remote_lanes;
-    }
-}
-
-template <class T>
-double pack(const Sweep<T>& sweep, Range ghosts, T* /*scratch*/) {
-  constexpr std::array kByHop{pack_ghost<0, T>, pack_ghost<1, T>, pack_ghost<2, T>, pack_ghost<3, T>,
-                              pack_ghost<4, T>, pack_ghost<5, T>, pack_ghost<6, T>, pack_ghost<7, T>};
-  for (std::uint32_t k = ghosts.begin; k < ghosts.end; ++k)
-    kByHop[sweep.half->ghosts[k].hop](sweep, sweep.half->ghosts[k]);
-  return 0;
 }
 
 template <class T>

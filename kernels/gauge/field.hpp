@@ -13,7 +13,7 @@ namespace shakedown::qcd {
 struct GaugeField {
   Extents lattice{};
   std::function<Matrix(const Coordinate&, int mu)> link;
-  std::string fingerprint;  // the same for the same links: "seed 1", "xxh3 89ab..."
+  std::string fingerprint;  // the same for the same links: "seed:1", "xxh3:89ab..."
 
   // The matrix that carries a vector to x from one step away, forwards or backwards.
   Matrix link_along(const Coordinate& x, Hop hop) const {

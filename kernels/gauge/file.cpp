@@ -44,14 +44,10 @@ OpenFile open_file(const std::filesystem::path& path) {
 }
 
 Matrix stored_link(const StoredLinks& links, std::int64_t number) {
-  const char* bytes = &links.bytes[number * links.link_bytes()];
-  const auto next = [&] {
-    const char* real = std::exchange(bytes, bytes + links.real_bytes);
-    return links.real_bytes == 4 ? decode<float>(real, links.byte_order) : decode<double>(real, links.byte_order);
-  };
+  const std::size_t first = number * 6 * links.rows;
   Matrix link;
-  for (int i = 0; i < links.rows; ++i)
-    for (auto& entry : link[i]) entry = {next(), next()};
+  for (std::size_t k = 0; k < std::size_t{3} * links.rows; ++k)
+    link[k / 3][k % 3] = {links.real(first + 2 * k), links.real(first + 2 * k + 1)};
   return links.rows == 2 ? completed(link) : link;
 }
 
@@ -74,25 +70,23 @@ void verify_unitary(const StoredLinks& links) {
                    x[0], x[1], x[2], x[3]);
 }
 
-GaugeField verified_field(const OpenFile& file, FileLinks wanted) {
-  const StoredLinks& links = file.links;
-  if (links.verify_checksum) links.verify_checksum(links);
-  verify_unitary(links);
+GaugeField field_of(const OpenFile& file, FileLinks wanted) {
   const auto link = [file, wanted](const Coordinate& x, int mu) {
     const Matrix stored = stored_link(file.links, index_of(x, file.links.lattice) * kDimensions + mu);
     return wanted == FileLinks::as_stored ? stored : reunitarised(stored);
   };
-  GaugeField gauge{links.lattice, link,
-                   fmt::format("xxh3 {:016x}", XXH3_64bits(links.bytes.data(), links.bytes.size()))};
+  return {file.links.lattice, link};
+}
 
+void verify(const OpenFile& file) {
+  const StoredLinks& links = file.links;
+  if (links.verify_checksum) links.verify_checksum(links);
+  verify_unitary(links);
   // A sum of words cannot see extents or links that have changed places. Headers round the plaquette.
-  if (links.plaquette) {
-    const double measured = plaquette(gauge);
-    if (!(std::abs(measured - *links.plaquette) < 1e-4))
-      throw InputError("corrupt: the links have plaquette {:.8f}, but the header states {}", measured,
-                       *links.plaquette);
-  }
-  return gauge;
+  if (!links.plaquette) return;
+  const double measured = plaquette(field_of(file, FileLinks::as_stored));
+  if (!(std::abs(measured - *links.plaquette) < 1e-4))
+    throw InputError("corrupt: the links have plaquette {:.8f}, but the header states {}", measured, *links.plaquette);
 }
 
 auto naming_the_file(const std::filesystem::path& path, const auto& use) {
@@ -105,8 +99,14 @@ auto naming_the_file(const std::filesystem::path& path, const auto& use) {
 
 }  // namespace
 
-GaugeField read_gauge_file(const std::filesystem::path& path, FileLinks links) {
-  return naming_the_file(path, [&](const OpenFile& file) { return verified_field(file, links); });
+void verify_gauge_file(const std::filesystem::path& path) { naming_the_file(path, verify); }
+
+GaugeField open_gauge_file(const std::filesystem::path& path, FileLinks links) {
+  return naming_the_file(path, [&](const OpenFile& file) {
+    GaugeField gauge = field_of(file, links);
+    gauge.fingerprint = fmt::format("xxh3:{:016x}", XXH3_64bits(file.links.bytes.data(), file.links.bytes.size()));
+    return gauge;
+  });
 }
 
 Extents gauge_file_lattice(const std::filesystem::path& path) {

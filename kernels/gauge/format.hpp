@@ -13,8 +13,16 @@
 #include "kernels/lattice.hpp"
 #include "platform/input_error.hpp"
 
-// What the readers of the gauge file formats share. Their InputErrors leave naming the file to read_gauge_file().
+// What the readers of the gauge file formats share. Their InputErrors leave naming the file to the caller.
 namespace shakedown::qcd {
+
+template <class T>
+T decode(const char* bytes, std::endian order) {
+  std::array<char, sizeof(T)> copy{};
+  std::memcpy(copy.data(), bytes, sizeof(T));
+  if (order != std::endian::native) std::ranges::reverse(copy);
+  return std::bit_cast<T>(copy);
+}
 
 // All formats store sites with x fastest, four links a site, row by row, real before imaginary.
 struct StoredLinks {
@@ -27,20 +35,16 @@ struct StoredLinks {
   std::optional<double> plaquette;
 
   std::size_t link_bytes() const { return std::size_t{6} * rows * real_bytes; }
+  double real(std::size_t number) const {
+    const char* start = &bytes[number * real_bytes];
+    return real_bytes == 4 ? decode<float>(start, byte_order) : decode<double>(start, byte_order);
+  }
 };
 
 // Each gives nothing for a file that is not of its format.
 std::optional<StoredLinks> parse_milc(std::string_view file);
 std::optional<StoredLinks> parse_nersc(std::string_view file);
 std::optional<StoredLinks> parse_ildg(std::string_view file);
-
-template <class T>
-T decode(const char* bytes, std::endian order) {
-  std::array<char, sizeof(T)> copy{};
-  std::memcpy(copy.data(), bytes, sizeof(T));
-  if (order != std::endian::native) std::ranges::reverse(copy);
-  return std::bit_cast<T>(copy);
-}
 
 inline std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";

@@ -33,11 +33,12 @@ Records split_records(std::string_view file) {
   return records;
 }
 
-std::string element(const Records& records, std::string_view type, const char* name) {
+std::string element(const Records& records, std::string_view type, const char* name, const char* otherwise = nullptr) {
   const std::string_view xml = records.at(type).substr(0, records.at(type).find('\0'));
   pugi::xml_document document;
   document.load_buffer(xml.data(), xml.size());
   const pugi::xml_node node = document.document_element().child(name);
+  if (!node && otherwise) return otherwise;
   if (!node) throw InputError("corrupt: the {} record has no <{}>", type, name);
   return node.child_value();
 }
@@ -51,6 +52,9 @@ void find_shape(const Records& records, StoredLinks& links) {
     const int bits = number("precision");
     if (bits != 32 && bits != 64) throw InputError("the ildg-format record states precision {}, not 32 or 64", bits);
     links.real_bytes = bits / 8;
+    links.rows = header_number<int>("rows", element(records, "ildg-format", "rows", "3"));
+    if (links.rows != 2 && links.rows != 3)
+      throw InputError("the ildg-format record states {} rows, not 2 or 3", links.rows);
   } else if (records.contains("scidac-private-file-xml") && records.contains("scidac-private-record-xml")) {
     std::istringstream extents(element(records, "scidac-private-file-xml", "dims"));
     for (int& extent : links.lattice) extents >> extent;
@@ -73,9 +77,10 @@ void verify_sums(const StoredLinks& links, const RotatingSums& stated) {
 std::optional<StoredLinks> parse_ildg(std::string_view file) {
   if (!starts_a_record(file)) return std::nullopt;
   const Records records = split_records(file);
-  if (!records.contains("ildg-binary-data")) throw InputError("it is a LIME file with no ildg-binary-data record");
+  const auto data = records.find(records.contains("ildg-binary-data") ? "ildg-binary-data" : "scidac-binary-data");
+  if (data == records.end()) throw InputError("it is a LIME file with no ildg-binary-data record");
   StoredLinks links;
-  links.bytes = records.at("ildg-binary-data");
+  links.bytes = data->second;
   find_shape(records, links);
 
   if (records.contains("scidac-checksum")) {

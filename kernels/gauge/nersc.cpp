@@ -1,4 +1,5 @@
 // NERSC's format: lines of KEY = VALUE between BEGIN_HEADER and END_HEADER, then links of two or three rows.
+#include <cmath>
 #include <map>
 
 #include "kernels/gauge/format.hpp"
@@ -29,6 +30,13 @@ std::string_view required(const Header& header, std::string_view key) {
   return header.at(key);
 }
 
+// With no byte order named, the archive means big-endian and Grid little-endian. The checksum confirms the choice.
+bool starts_with_unit_row(const StoredLinks& links) {
+  double norm = 0;
+  for (std::size_t k = 0; k < 6 && links.bytes.size() >= links.link_bytes(); ++k) norm += std::pow(links.real(k), 2);
+  return std::abs(norm - 1) < 1e-3;
+}
+
 void verify_sum(const StoredLinks& links, std::uint32_t stated) {
   std::uint32_t sum = 0;
   for (std::size_t i = 0; i < links.bytes.size(); i += 4)
@@ -54,14 +62,15 @@ std::optional<StoredLinks> parse_nersc(std::string_view file) {
     throw InputError(R"(DATATYPE "{:.40}" is neither 4D_SU3_GAUGE nor 4D_SU3_GAUGE_3x3)", type);
   links.rows = type == "4D_SU3_GAUGE" ? 2 : 3;
 
-  // The original archive's files name no number format, or no byte order: they are 32-bit and big-endian.
+  // The original archive's files name no number format, and are 32-bit.
   const std::string_view numbers = header.emplace("FLOATING_POINT", "IEEE32").first->second;
   const std::string_view width = numbers.substr(0, 6);
   const std::string_view order = numbers.substr(width.size());
   if ((width != "IEEE32" && width != "IEEE64") || (!order.empty() && order != "BIG" && order != "LITTLE"))
     throw InputError(R"(FLOATING_POINT "{:.40}" is not IEEE32 or IEEE64, followed by BIG or LITTLE)", numbers);
   links.real_bytes = width == "IEEE32" ? 4 : 8;
-  links.byte_order = order == "LITTLE" ? std::endian::little : std::endian::big;
+  links.byte_order =
+      order == "LITTLE" || (order.empty() && !starts_with_unit_row(links)) ? std::endian::little : std::endian::big;
 
   const auto sum = header_number<std::uint32_t>("CHECKSUM", required(header, "CHECKSUM"), 16);
   links.verify_checksum = [sum](const StoredLinks& stored) { verify_sum(stored, sum); };

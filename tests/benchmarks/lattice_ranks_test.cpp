@@ -1,8 +1,11 @@
 #include <gmock/gmock.h>
 
+#include "benchmarks/lattice/measure.hpp"
+#include "benchmarks/lattice/trial.hpp"
+#include "tests/benchmarks/faulty_backend.hpp"
 #include "tests/benchmarks/measure.hpp"
 
-namespace shakedown {
+namespace shakedown::qcd {
 namespace {
 
 class LatticeRanks : public testing::Test {
@@ -26,32 +29,60 @@ TEST_F(LatticeRanks, ANodesRateIsThatOfAllItsRanks) {
   EXPECT_GT(std::stod(measured[0].provenance.at("reduction_wait_share")), 0);
 }
 
-TEST_F(LatticeRanks, TheRatingIsNodesTimesTheMeanAndSaysWhenItIsABound) {
-  const auto measured = run("rating", {{"volume", "fermilab"}, {"cluster-nodes", "856"}});
-  if (ranks.rank() != 0) return;
-  ASSERT_EQ(measured.size(), 3U);
-  EXPECT_EQ(measured[2].outcome, Outcome::ok);
-  EXPECT_NEAR(measured[2].value / (856 * (measured[0].value + measured[1].value) / 2), 1, 1e-12);
-  EXPECT_EQ(measured[2].parameters.at("basis"), "upper bound");
+TEST_F(LatticeRanks, AWrongAnswerIsLaidToItsRankAlone) {
+  for (const Field field : {Field::direction, Field::residual, Field::odd})
+    for (const double error : {0.5, std::nan("")}) {
+      const int strike = field == Field::odd ? 18 : 9;
+      Faulty backend(
+          error,
+          [&, steps = 0](const Step& step) mutable {
+            return step.out == field && ++steps == strike && ranks.rank() == 1;
+          },
+          ranks);
+      const Trial trial = time_iterations(backend, {.limit = Seconds(0.001)}, 5);
+      EXPECT_EQ(verification_of(trial.fault, ranks).outcome,
+                ranks.rank() == 1 ? Outcome::wrong_answer : Outcome::not_run);
+    }
+}
+
+TEST_F(LatticeRanks, TheRatingIsNodesTimesTheMeanAndABoundIsAnotherMetric) {
+  for (const int nodes : {1, 856}) {
+    Facts given{{"volume", "fermilab"}};
+    if (nodes > 1) given["cluster-nodes"] = std::to_string(nodes);
+    const auto measured = run("rating", given);
+    if (ranks.rank() != 0) continue;
+    EXPECT_EQ(measured.at(2).metric, nodes > 1 ? "rating.cluster_upper_bound" : "rating.cluster");
+    EXPECT_EQ(measured[2].outcome, Outcome::ok);
+    EXPECT_NEAR(measured[2].value / (nodes * (measured[0].value + measured[1].value) / 2), 1, 1e-12);
+  }
 }
 
 TEST_F(LatticeRanks, WeakScalingGrowsTheLatticeWithTheJob) {
   const auto measured = run("scaling", {{"operator", "dwf"}, {"ls", "2"}, {"volume", "fermilab"}});
   if (ranks.rank() != 0) return;
-  ASSERT_EQ(measured.size(), 2U * ranks.size());
+  ASSERT_EQ(measured.size(), 2U * ranks.size() - 1);
   EXPECT_EQ(measured[0].provenance.at("lattice"), "14x14x14x4");
-  EXPECT_EQ(measured[2].provenance.at("lattice"), "14x14x14x8");
-  EXPECT_EQ(measured[3].parameters.at("ranks"), "2");
-  EXPECT_NEAR(measured[1].value, 1, 1e-12);
-  EXPECT_NEAR(measured[3].value, measured[2].value / 2 / measured[0].value, 1e-9);
+  EXPECT_EQ(measured[1].provenance.at("lattice"), "14x14x14x8");
+  EXPECT_EQ(measured[2].parameters.at("ranks"), "2");
+  EXPECT_NEAR(measured[2].value, measured[1].value / 2 / measured[0].value, 1e-9);
 }
 
-TEST_F(LatticeRanks, StrongScalingKeepsItAndOwnsUpToSizesThatCannotShareIt) {
-  const auto measured = run("scaling", {{"mode", "strong"}, {"operator", "wilson"}, {"lattice", "4x4x4x8"}});
+TEST_F(LatticeRanks, StrongScalingKeepsItAndRefusesOneThatASizeCannotShare) {
+  Facts given{{"mode", "strong"}, {"operator", "wilson"}, {"lattice", "6x6x6x6"}};
+  EXPECT_THAT(refusal(find_benchmark("scaling"), given, ranks), testing::HasSubstr("cannot be cut into 2"));
+  given["lattice"] = "4x4x4x12";
+  const auto measured = run("scaling", given);
   if (ranks.rank() != 0) return;
-  EXPECT_EQ(measured.at(2).provenance.at("lattice"), "4x4x4x8");
-  EXPECT_EQ(measured.back().outcome, ranks.size() == 3 ? Outcome::not_run : Outcome::ok);
+  EXPECT_EQ(measured.back().provenance.at("lattice"), "4x4x4x12");
+  EXPECT_EQ(measured.back().outcome, Outcome::ok);
+}
+
+TEST_F(LatticeRanks, OneRankHasNoEfficiency) {
+  const auto measured = measure(find_benchmark("scaling"),
+                                {{"mode", "strong"}, {"lattice", "4x4x4x4"}, {"seconds", "0.01"}, {"threads", "1"}});
+  EXPECT_EQ(measured.back().metric, "scaling.efficiency");
+  EXPECT_EQ(measured.back().outcome, Outcome::not_run);
 }
 
 }  // namespace
-}  // namespace shakedown
+}  // namespace shakedown::qcd

@@ -2,6 +2,7 @@
 
 #include "benchmarks/lattice/trial.hpp"
 #include "benchmarks/lattice/workload.hpp"
+#include "tests/benchmarks/faulty_backend.hpp"
 #include "tests/benchmarks/measure.hpp"
 #include "tests/gauge_files.hpp"
 #include "tests/kernels/problems.hpp"
@@ -60,7 +61,7 @@ TEST(Lattices, ByDefaultHaveTheSameSitesForEachCoreOnEveryMachine) {
                       .lattice) /
            cores;
   };
-  for (const auto& [ranks, cores] : {std::pair{1, 1}, {2, 56}, {8, 192}, {3000, 72000}}) {
+  for (const auto& [ranks, cores] : {std::pair{1, 1}, {2, 56}, {8, 192}, {421, 13472}, {9973, 957408}}) {
     EXPECT_EQ(sites(Operator::dwf, {}, ranks, cores), 32768);
     EXPECT_EQ(sites(Operator::dwf, {{"volume", "fermilab"}}, ranks, cores), 14 * 7 * 7 * 16);
     EXPECT_EQ(sites(Operator::asqtad, {{"volume", "fermilab"}}, ranks, cores), 14 * 14 * 14 * 14);
@@ -79,7 +80,7 @@ TEST(Placement, IsARankForEachDomainThatCanShareTheLattice) {
   EXPECT_EQ(placed({{"grid", "1x2x2x2"}}), std::pair(8, 3));
 }
 
-TEST(Physics, ASolveThatDoesNotConvergeIsAnError) {
+TEST(Physics, ASolveThatDoesNotConvergeGivesNoFigure) {
   const ScratchFolder folder;
   Facts given{{"gauge", folder.write("links", nersc_file(seeded_gauge_field({4, 2, 2, 4}, 1)))},
               {"operator", "asqtad"}};
@@ -88,57 +89,28 @@ TEST(Physics, ASolveThatDoesNotConvergeIsAnError) {
   EXPECT_EQ(converged.back().parameters.at("t"), "3");
   EXPECT_EQ(converged.back().outcome, Outcome::ok);
   given["max-iterations"] = "3";
-  EXPECT_EQ(measure(find_benchmark("physics"), given).back().outcome, Outcome::error);
+  EXPECT_EQ(measure(find_benchmark("physics"), given).back().outcome, Outcome::not_run);
 }
-
-// A real back end that adds `error` to one number of what some of its hops store.
-class Faulty : public Backend {
- public:
-  Faulty(const Action& action, double error, std::function<bool(const Step&)> strikes)
-      : Backend({action, Precision::single, seeded_gauge_field({8, 8, 8, 8}, 1), Decomposition({8, 8, 8, 8})}),
-        real_(make_cpu_backend(problem())),
-        error_(error),
-        strikes_(std::move(strikes)) {}
-
-  void run(const Step& step) override {
-    real_->run(step);
-    if (!step.hop_of || !strikes_(step)) return;
-    real_->fill(step.out, [&](const Coordinate& x, int slice) {
-      Spinor psi = real_->read(step.out, x, slice);
-      if (index_of(x, problem().gauge.lattice) / 2 == 1001) psi[1] += error_;
-      return psi;
-    });
-  }
-  void fill(Field field, const SpinorField& values) override { real_->fill(field, values); }
-  Spinor read(Field field, const Coordinate& x, int slice) const override { return real_->read(field, x, slice); }
-  Scalars scalars() const override { return real_->scalars(); }
-  Method method() const override { return real_->method(); }
-  Waits waits() const override { return real_->waits(); }
-
- private:
-  std::unique_ptr<Backend> real_;
-  double error_;
-  std::function<bool(const Step&)> strikes_;
-};
 
 constexpr StoppingRule kBrief{.limit = Seconds(0.005)};
 
 TEST(Trials, OfHopsNoticeOneBadNumberOutsideTheirSample) {
-  Faulty always_nan({}, std::nan(""), [](const Step&) { return true; });
+  Faulty always_nan(std::nan(""), [](const Step&) { return true; });
   EXPECT_THAT(time_hops(always_nan, kBrief).fault.value_or(""), HasSubstr("nan"));
-  Faulty once_warm({}, 0.01, [hops = 0](const Step&) mutable { return ++hops > 1; });
-  EXPECT_TRUE(time_hops(once_warm, kBrief).fault);
+  Faulty once(0.01, [hops = 0](const Step&) mutable { return ++hops == 2; });
+  EXPECT_THAT(time_hops(once, kBrief).fault.value_or(""), HasSubstr("the same hop gave"));
 }
 
-TEST(Trials, OfSolvesNoticeOneBadNumberInOneSolve) {
-  const auto fault = [](Field field, double error) {
-    Faulty backend({}, error, [&, steps = 0](const Step& step) mutable { return step.out == field && ++steps == 8; });
+TEST(Trials, OfSolvesNoticeOneBadNumber) {
+  const auto fault = [](Field field, double error, const std::function<bool(int)>& when) {
+    Faulty backend(error, [&, steps = 0](const Step& step) mutable { return step.out == field && when(++steps); });
     return time_iterations(backend, kBrief, 5).fault.value_or("none");
   };
-  EXPECT_EQ(fault(Field::residual, 0), "none");
-  EXPECT_THAT(fault(Field::residual, 0.5), HasSubstr("away from the solver's"));
-  EXPECT_THAT(fault(Field::residual, std::nan("")), HasSubstr("nan"));
-  EXPECT_THAT(fault(Field::direction, 0.5), HasSubstr("the same solve ended with"));
+  const auto once = [](int step) { return step == 9; };
+  EXPECT_EQ(fault(Field::residual, 0, once), "none");
+  EXPECT_THAT(fault(Field::residual, 0.5, [](int step) { return step % 5 == 3; }), HasSubstr("away from the solver's"));
+  EXPECT_THAT(fault(Field::residual, std::nan(""), once), HasSubstr("nan"));
+  EXPECT_THAT(fault(Field::direction, 0.5, once), HasSubstr("the same solve gave"));
 }
 
 }  // namespace

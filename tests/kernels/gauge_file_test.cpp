@@ -14,6 +14,11 @@ namespace {
 
 using testing::HasSubstr;
 
+GaugeField read_gauge_file(const std::filesystem::path& path, FileLinks links = FileLinks::reunitarised) {
+  verify_gauge_file(path);
+  return open_gauge_file(path, links);
+}
+
 TEST(PublishedGaugeFiles, HaveThePublishedPlaquettes) {
   SKIP_WITHOUT_REFERENCE_DATA();
   const std::map<std::string, double> plaquettes{
@@ -42,7 +47,20 @@ class GaugeFiles : public testing::Test {
 };
 
 TEST_F(GaugeFiles, GiveBackTheirLinks) {
-  for (const std::string& bytes : {milc, nersc, scidac, bare_ildg}) {
+  const std::string archive = replaced(nersc, "IEEE64BIG", "IEEE64");
+  std::string little_endian = archive;
+  for (auto real = little_endian.end() - std::ssize(link_bytes<double>(gauge, 2)); real != little_endian.end();
+       real += 8)
+    std::reverse(real, real + 8);
+  const std::string two_rows =
+      lime_record("ildg-format",
+                  "<f><rows>2</rows><precision>64</precision><lx>2</lx><ly>4</ly><lz>2</lz><lt>6</lt></f>") +
+      lime_record("ildg-binary-data", link_bytes<double>(gauge, 2));
+  const std::string only_scidac = lime_record("scidac-private-file-xml", "<f><dims>2 4 2 6 </dims></f>") +
+                                  lime_record("scidac-private-record-xml", "<r><precision>F</precision></r>") +
+                                  lime_record("scidac-binary-data", link_bytes<float>(gauge, 3)) +
+                                  scidac.substr(scidac.rfind("scidac-checksum") - 16);
+  for (const std::string& bytes : {milc, nersc, scidac, bare_ildg, archive, little_endian, two_rows, only_scidac}) {
     const GaugeField read = read_gauge_file(folder.write("links", bytes));
     EXPECT_EQ(read.lattice, gauge.lattice);
     EXPECT_LT(std::abs(read.link({1, 3, 0, 5}, 2)[2][1] - gauge.link({1, 3, 0, 5}, 2)[2][1]), 1e-6);
@@ -87,7 +105,8 @@ TEST_F(GaugeFiles, NameWhatIsWrongWithThem) {
   EXPECT_THAT(refusal_of(""), HasSubstr("empty"));
   EXPECT_THAT(refusal_of("hello"), HasSubstr("not in MILC, NERSC or ILDG format"));
   EXPECT_THAT(refusal_of(milc + "x"), HasSubstr("too long"));
-  EXPECT_THAT(refusal_of(replaced(nersc, "DIMENSION_1 = 2", "DIMENSION_1 = 2000000000")), HasSubstr("from 2 to 4096"));
+  EXPECT_THAT(refusal_of(replaced(nersc, "DIMENSION_1 = 2", "DIMENSION_1 = 2000000000")),
+              HasSubstr("must be from 2 to"));
   EXPECT_THAT(refusal_of(replaced(nersc, "DIMENSION_1 = 2", "DIMENSION_1 = 3")), HasSubstr("is odd"));
   EXPECT_THAT(refusal_of(replaced(nersc, "_1 = 2\nDIMENSION_2=4", "_1 = 4\nDIMENSION_2=2")), HasSubstr("plaquette"));
   EXPECT_THAT(refusal_of(replaced(nersc, "CHECKSUM", "CHEQUESUM")), HasSubstr("no CHECKSUM"));

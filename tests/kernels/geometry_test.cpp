@@ -49,7 +49,7 @@ TEST(Lanes, HoldEverySiteOnceAndKeepNeighboursTogether) {
     Extents lattice{};
     for (int& extent : lattice) extent = 2 + 2 * static_cast<int>(random() % 6);
     const Decomposition whole(lattice);
-    const Stencil stencil({}, whole, choose_site_lanes(whole, 16), {4, 3, 4, 64});
+    const Stencil stencil({}, whole, choose_site_lanes(whole, 16), {.tile = {4, 3, 4, 64}});
     ASSERT_GE(stencil.lanes(), 8) << format_extents(lattice);
     ASSERT_EQ(2 * stencil.blocks() * stencil.lanes(), volume(lattice));
     for (std::int64_t site = 0; site < volume(lattice); site += 7) {
@@ -76,7 +76,7 @@ TEST(Lanes, AreFullForTheUsualShapes) {
 TEST(Halos, AreOneDeepOrThreeDeepAndNoMore) {
   const Decomposition half({8, 8, 8, 32}, {1, 1, 1, 2});
   for (const auto& [op, depth] : {std::pair{Operator::wilson, 1U}, {Operator::asqtad, 3U}}) {
-    const Stencil stencil({.op = op}, half, choose_site_lanes(half, 16), {8, 8, 8, 8});
+    const Stencil stencil({.op = op}, half, choose_site_lanes(half, 16), {.tile = {8, 8, 8, 8}});
     EXPECT_EQ(stencil.half(kOdd).ghost_sites, 2 * depth * 8 * 8 * 8 / 2);
     EXPECT_EQ(stencil.half(kOdd).interior * 16, stencil.blocks() * (16 - 2 * depth));
   }

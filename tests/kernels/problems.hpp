@@ -34,7 +34,7 @@ inline std::string fault_in(Backend& backend, std::int64_t sites) {
 // Every row of correlators.txt for a lattice, "l4444" or "l4448", and an operator.
 inline void expect_published_correlator(const std::string& lattice, Operator op, const Extents& grid = {1, 1, 1, 1},
                                         const Communicator& ranks = {}) {
-  const GaugeField gauge = read_gauge_file(reference_data() / ("lat.sample." + lattice));
+  const GaugeField gauge = open_gauge_file(reference_data() / ("lat.sample." + lattice));
   const PionCorrelator pion =
       pion_correlator(*backend_for({.op = op, .ls = 8}, gauge, Precision::double_, grid, ranks), 5000);
   EXPECT_LT(pion.residual, 1e-12);

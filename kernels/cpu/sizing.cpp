@@ -1,0 +1,63 @@
+#include "kernels/cpu/sizing.hpp"
+
+#include <algorithm>
+
+#include "kernels/asqtad_links.hpp"
+#include "kernels/cpu/fields.hpp"
+#include "platform/instruction_set.hpp"
+#include "platform/topology.hpp"
+
+namespace shakedown::qcd {
+namespace {
+
+// The cross-section that is swept along t: as large as keeps a few of its time slices in a core's cache, and longest
+// along x, where neighbours are nearest in memory.
+Extents tile_for(const Extents& box, std::size_t block_bytes) {
+  const std::size_t slice_bytes = std::clamp<std::size_t>(Topology::here().cache_per_core() / 8, 128 << 10, 2 << 20);
+  Extents tiles{1, 1, 1, 1};
+  Extents tile = box;
+  while (volume(tile) / tile[kTime] / 2 * block_bytes > slice_bytes) {
+    const std::array lengths{tile[0], 2 * tile[1], 2 * tile[2] + 1};
+    const auto mu = std::ranges::max_element(lengths) - lengths.begin();
+    if (tile[mu] <= 2) break;
+    tile[mu] = (box[mu] + tiles[mu]) / (tiles[mu] + 1);
+    ++tiles[mu];
+  }
+  return tile;
+}
+
+}  // namespace
+
+SweepOrder sweep_order(const Problem& problem, const LaneLayout& layout) {
+  // Within a node the cores themselves copy the halos, so there is little to hide but a rank's being late.
+  const bool one_node = problem.ranks.size() > 1 && problem.ranks.same_node().size() == problem.ranks.size();
+  return {tile_for(layout.sites.box, bytes_of(problem.precision) * block_length(problem.action, layout)),
+          one_node ? 0.25 : 1};
+}
+
+bool out_of_cache(std::size_t bytes, int threads) {
+  return bytes > Topology::here().cache_per_core() * threads * 3 / 4;
+}
+
+double cpu_backend_bytes(const Action& action, Precision precision, const Decomposition& decomposition, int threads,
+                         Work work) {
+  const double real = bytes_of(precision);
+  const LaneLayout layout = choose_lane_layout(action, decomposition, vector_lanes(bytes_of(precision)));
+  const auto sites = static_cast<double>(volume(decomposition.local));
+  const auto blocks = static_cast<double>(volume(layout.sites.box)) / 2;
+  const double field = blocks * static_cast<double>(block_length(action, layout)) * real;
+  const double links = blocks * link_offset(action.op, action.hops()) * layout.site_lanes() * real;
+  const double tables =
+      sites * sizeof(Stencil::Place) + 2 * blocks * (sizeof(Coordinate) + action.hops() * sizeof(Neighbour));
+
+  double halo = 0;  // as a share of a field, for each of the outgoing and the ghost zone
+  for (int mu = 0; mu < kDimensions; ++mu)
+    if (decomposition.split(mu)) halo += (action.staggered() ? 8.0 : 1.0) / decomposition.local[mu];
+  const double bytes = tables + links + field * ((work == Work::hop ? 2 : kFields) + 2 * halo);
+  if (!action.staggered()) return bytes + (work == Work::hop ? 0 : links);
+  // Each site is within reach of at most sixteen threads, and usually of one or two.
+  const double sums = field * (std::min(threads, 4) + halo) + blocks * action.hops() * sizeof(ScatterPlan::Targets);
+  return bytes + sums + asqtad_scratch_bytes(decomposition);
+}
+
+}  // namespace shakedown::qcd

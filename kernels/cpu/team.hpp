@@ -1,0 +1,96 @@
+#pragma once
+
+#include <omp.h>
+
+#include <utility>
+#include <vector>
+
+#include "kernels/cpu/tables.hpp"
+#include "kernels/halo.hpp"
+#include "platform/memory.hpp"
+
+namespace shakedown::qcd {
+
+// The threads of a rank, with what they need to sweep the lattice while its halos are exchanged.
+template <class T>
+class Team {
+ public:
+  // One thread in one sweep. All threads make the same calls, and the first talks to the other ranks.
+  class Worker {
+   public:
+    Worker(Team& team, const Sweep<T>& sweep, const HalfStencil& half)
+        : team_(team), sweep_(sweep), share_(half, thread_, team.size()) {}
+
+    const Share& share() const { return share_; }
+
+    void run(Loop<T> loop, Range range) {
+      Seat& seat = team_.seats_[thread_];
+      seat.norm += loop(sweep_, range, seat.scratch.template as<T>().data());
+    }
+
+    // `pack` is null if the outgoing zone is ready.
+    void start_exchange(Loop<T> pack, HaloExchange::Way way) {
+      if (alone()) return;
+      if (pack) {
+        run(pack, share_.ghosts);
+        meet();
+      }
+      if (thread_ == 0) team_.halo_.start(sweep_.half->faces, sweep_.outgoing, sweep_.ghosts, way);
+    }
+
+    void run_during_exchange(Loop<T> loop, Range range) {
+      const int pieces = alone() ? 1 : 8;
+      for (int piece = 0; piece < pieces; ++piece) {
+        run(loop, range.part(piece, pieces));
+        if (thread_ == 0) team_.halo_.progress();
+      }
+    }
+
+    void finish_exchange() {
+      if (thread_ == 0) team_.halo_.wait();
+      meet();
+    }
+
+    // Threads depend on each other within a sweep only through the halos.
+    void meet() const {
+      if (alone()) return;
+#pragma omp barrier
+    }
+
+   private:
+    bool alone() const { return sweep_.half->faces.empty(); }
+
+    Team& team_;
+    const Sweep<T>& sweep_;
+    int thread_ = omp_get_thread_num();
+    Share share_;
+  };
+
+  Team(HaloExchange& halo, std::size_t block_length) : halo_(halo), seats_(omp_get_max_threads()) {
+    for (Seat& seat : seats_) seat.scratch = Pages(block_length * sizeof(T));
+  }
+
+  int size() const { return static_cast<int>(seats_.size()); }
+
+  // Calls work(Worker) on each thread, which shares out the blocks of `half`. Returns the squared norm of what their
+  // loops stored, added in a fixed order.
+  double run(const Sweep<T>& sweep, const HalfStencil& half, const auto& work) {
+#pragma omp parallel num_threads(size())
+    work(Worker(*this, sweep, half));
+    double norm = 0;
+    for (Seat& seat : seats_) norm += std::exchange(seat.norm, 0);
+    return norm;
+  }
+
+ private:
+  // Far enough apart that no two threads write to one cache line.
+  struct alignas(128) Seat {
+    double norm = 0;
+    Pages scratch;
+  };
+
+  HaloExchange& halo_;
+  std::vector<Seat> seats_;
+};
+
+}  // namespace shakedown::qcd
