@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdlib>
 #include <numeric>
 #include <string>
 #include <tuple>
@@ -39,6 +40,12 @@ double value_of(const MeasurementTable& table, std::size_t row) {
   return median({samples.begin(), samples.end()});
 }
 
+// Orders rows by what they say, and not by where they are stored.
+auto content_of(const MeasurementTable& table, std::size_t row) {
+  return std::tuple(table.outcome[row], std::fmin(value_of(table, row), HUGE_VAL), table.detail[row],
+                    table.provenance[row]);
+}
+
 // Which attempt speaks for a figure that has no value. Here "ok" is an attempt that claimed to be and gave NaN.
 std::ptrdiff_t gravity(Outcome outcome) {
   constexpr std::array kRising{Outcome::not_applicable, Outcome::not_run,      Outcome::ok,          Outcome::error,
@@ -54,9 +61,13 @@ void for_each_figure(const MeasurementTable& table, const std::function<void(std
   const auto node = ranks(table.node, by_length);
   const auto part = ranks(table.part, by_length);
   const auto peers = ranks(table.peers, [](const std::vector<std::string>& names) { return names; });
+  std::vector<std::uint32_t> step;
+  for (const Facts& facts : table.provenance.labels())
+    step.push_back(facts.contains("step") ? std::strtoul(facts.at("step").c_str(), nullptr, 10) : 0);
   const auto identity = [&](std::uint32_t row) {
     return std::array{metric[table.metric.codes()[row]], parameters[table.parameters.codes()[row]],
-                      node[table.node.codes()[row]], part[table.part.codes()[row]], peers[table.peers.codes()[row]]};
+                      node[table.node.codes()[row]],     part[table.part.codes()[row]],
+                      peers[table.peers.codes()[row]],   step[table.provenance.codes()[row]]};
   };
 
   std::vector<std::uint32_t> rows(table.size());
@@ -65,7 +76,12 @@ void for_each_figure(const MeasurementTable& table, const std::function<void(std
   for (auto first = rows.begin(); first != rows.end();) {
     const auto last =
         std::find_if(first, rows.end(), [&](std::uint32_t row) { return identity(row) != identity(*first); });
-    visit({first, last});
+    if (std::ranges::adjacent_find(first, last, {}, [&](std::uint32_t row) { return table.attempt[row]; }) == last) {
+      visit({first, last});
+    } else {
+      std::ranges::sort(first, last, {}, [&](std::uint32_t row) { return content_of(table, row); });
+      for (auto row = first; row != last; ++row) visit({row, row + 1});
+    }
     first = last;
   }
 }

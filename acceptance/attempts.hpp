@@ -13,7 +13,8 @@
 namespace shakedown {
 
 // Calls `visit` with the rows of each figure in the order of their attempts. Figures come sorted by metric, parameters
-// (numbers by value), node, part and peers.
+// (numbers by value), node, part, peers and the plan's step. Rows that share an attempt number are not retests of one
+// another: where there are any, nothing is pooled and each row is a figure.
 void for_each_figure(const MeasurementTable& table, const std::function<void(std::span<const std::uint32_t>)>& visit);
 
 struct Attempts {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "acceptance/wording.hpp"
 #include "store/host_list.hpp"
@@ -44,6 +45,39 @@ std::string_view what_happened(Outcome outcome) {
   }
 }
 
+Finding unmeasured(const Criterion& criterion, const std::string& what) {
+  return {.verdict = Verdict::incomplete,
+          .cause = "unmeasured",
+          .part = criterion.part,
+          .metric = criterion.metric,
+          .parameters = criterion.parameters,
+          .expected = criterion.min ? criterion.min : criterion.max,
+          .message = fmt::format("{} {} (required: {})", describe(criterion.metric, criterion.parameters), what,
+                                 describe_limits(criterion))};
+}
+
+// A remark on a key of the criterion that no verified figure of its metric has; empty if there is no such key or
+// figure.
+std::string unknown_parameter(const MeasurementTable& table, const Criterion& criterion) {
+  if (criterion.parameters.empty()) return "";
+  std::set<std::uint32_t> codes;
+  for (std::size_t row = 0; row < table.size(); ++row)
+    if (table.outcome[row] == Outcome::ok && table.metric[row] == criterion.metric)
+      codes.insert(table.parameters.codes()[row]);
+  if (codes.empty()) return "";
+  std::set<std::string> keys;
+  for (const std::uint32_t code : codes)
+    for (const auto& [key, value] : table.parameters.labels()[code]) keys.insert(key);
+  const std::vector<std::string> known(keys.begin(), keys.end());
+  for (const auto& [key, value] : criterion.parameters) {
+    if (keys.contains(key)) continue;
+    const std::string guess = did_you_mean(key, known);
+    return fmt::format(R"(; its figures have no parameter "{}"{}{})", key,
+                       known.empty() ? "" : ", only " + joined(known, ", "), guess.ends_with('?') ? guess : "");
+  }
+  return "";
+}
+
 }  // namespace
 
 Finding broken_finding(const Run& run, const FigureVerdict& figure) {
@@ -82,15 +116,16 @@ Finding intermittent_finding(const Run& run, const Attempts& attempts, std::size
   return finding;
 }
 
-Finding unmatched_finding(const Criterion& criterion) {
-  return {.verdict = Verdict::incomplete,
-          .cause = "unmeasured",
-          .part = criterion.part,
-          .metric = criterion.metric,
-          .parameters = criterion.parameters,
-          .expected = criterion.min ? criterion.min : criterion.max,
-          .message = fmt::format("{} was not measured (required: {})", describe(criterion.metric, criterion.parameters),
-                                 describe_limits(criterion))};
+Finding unmatched_finding(const Run& run, const Criterion& criterion) {
+  Finding finding = unmeasured(criterion, "was not measured");
+  finding.message += unknown_parameter(run.measurements, criterion);
+  return finding;
+}
+
+Finding stand_in_finding(const Criterion& criterion, const Facts& stand_in) {
+  Finding finding = unmeasured(criterion, "was measured only with " + describe(stand_in));
+  finding.message += "; such a figure passes only a criterion that has this among its parameters";
+  return finding;
 }
 
 Finding empty_node_finding() {

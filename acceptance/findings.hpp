@@ -17,7 +17,9 @@ Finding missed_finding(const Run& run, const Attempts& attempts, const Criterion
 Finding intermittent_finding(const Run& run, const Attempts& attempts, std::size_t good, const Criterion* criterion);
 
 // A criterion that matches nothing on a node.
-Finding unmatched_finding(const Criterion& criterion);
+Finding unmatched_finding(const Run& run, const Criterion& criterion);
+// For a criterion that only figures with the parameters `stand_in` matched.
+Finding stand_in_finding(const Criterion& criterion, const Facts& stand_in);
 
 // A node without any figure.
 Finding empty_node_finding();

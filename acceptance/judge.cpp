@@ -46,6 +46,7 @@ class Judge {
     result_.figures.reserve(table_.size());
     has_figure_.resize(result_.nodes.size());
     matched_.assign(run.criteria.size(), has_figure_);
+    stood_in_ = matched_;
   }
 
   void weigh(Attempts attempts) {
@@ -60,6 +61,10 @@ class Judge {
         findings.push_back(intermittent_finding(run_, attempts, attempts.values.size(), nullptr));
       for (const std::size_t index : criteria_of_[table_.metric[row]]) {
         if (!applies(run_.criteria[index], row)) continue;
+        if (meets(run_.criteria[index], attempts.figure.value) && stands_in(run_.criteria[index], row)) {
+          stood_in_[index][node] = true;
+          continue;
+        }
         matched_[index][node] = true;
         hold_to(index, attempts, findings);
       }
@@ -91,6 +96,17 @@ class Judge {
            std::ranges::includes(table_.parameters[row], criterion.parameters);
   }
 
+  Facts stand_in_of(const Criterion& criterion) const {
+    const Metric* metric = find_metric(run_.metrics, criterion.metric);
+    return metric ? metric->stand_in : Facts();
+  }
+
+  bool stands_in(const Criterion& criterion, std::uint32_t row) const {
+    const Facts stand_in = stand_in_of(criterion);
+    return std::ranges::includes(table_.parameters[row], stand_in) &&
+           !std::ranges::includes(criterion.parameters, stand_in);
+  }
+
   void hold_to(std::size_t index, Attempts& attempts, std::vector<Finding>& findings) {
     const Criterion& criterion = run_.criteria[index];
     CriterionVerdict& tally = result_.criteria[index];
@@ -119,11 +135,15 @@ class Judge {
   }
 
   void conclude_criterion(std::size_t index) {
+    const Criterion& criterion = run_.criteria[index];
     CriterionVerdict& tally = result_.criteria[index];
+    const Finding unmatched = unmatched_finding(run_, criterion);
     for (std::size_t node = 0; node < selected_; ++node) {
       if (matched_[index][node]) continue;
       ++tally.unmeasured;
-      if (has_figure_[node]) result_.nodes[node].findings.push_back(unmatched_finding(run_.criteria[index]));
+      if (has_figure_[node])
+        result_.nodes[node].findings.push_back(
+            stood_in_[index][node] ? stand_in_finding(criterion, stand_in_of(criterion)) : unmatched);
     }
     if (tally.unmeasured > 0 || !tally.worst) tally.verdict = std::max(tally.verdict, Verdict::incomplete);
   }
@@ -136,6 +156,7 @@ class Judge {
   std::unordered_map<std::string_view, std::vector<std::size_t>> criteria_of_;  // by metric
   std::vector<bool> has_figure_;                                                // by node
   std::vector<std::vector<bool>> matched_;                                      // by criterion and node
+  std::vector<std::vector<bool>> stood_in_;  // likewise: a stand-in was within the limits
 };
 
 }  // namespace

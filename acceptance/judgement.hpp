@@ -20,7 +20,7 @@ std::string_view to_string(Verdict verdict);
 // 0 for pass, 1 for fail, 3 for incomplete.
 int exit_status(Verdict verdict);
 
-// All attempts at one metric, with one set of parameters and peers, on one part of one node.
+// One step's attempts at one metric, with one set of parameters and peers, on one part of one node.
 struct FigureVerdict {
   double value = std::numeric_limits<double>::quiet_NaN();  // the median of the attempts that gave a value
   std::uint32_t row = 0;                                    // the attempt in Run::measurements that stands for it

@@ -8,6 +8,7 @@ shakedown_library(benchmarks
   timing.cpp
   filesystem/filesystem.cpp
   filesystem/payload_file.cpp
+  filesystem/room.cpp
   filesystem/scratch_file.cpp
   lattice/ceilings.cpp
   lattice/cg.cpp

@@ -8,6 +8,7 @@
 #include "platform/input_error.hpp"
 #include "platform/memory.hpp"
 #include "platform/shell.hpp"
+#include "platform/threads.hpp"
 #include "store/quantity.hpp"
 
 namespace shakedown {
@@ -66,6 +67,7 @@ void check_arguments(const Benchmark& benchmark, const Arguments& arguments, con
   const Placement placement = placement_of(benchmark, arguments, topology);
   Resources resources = resources_of(topology);
   const int threads = std::min(placement.threads, std::max(1, resources.cores / placement.ranks));
+  check_thread_limit(threads);
   resources.ranks = resources.node_ranks = placement.ranks;
   resources.cores = resources.node_cores = placement.ranks * threads;
   check_arguments(benchmark, arguments, resources);

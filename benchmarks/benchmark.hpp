@@ -24,6 +24,9 @@ struct Placement {
   int threads = 1;  // in each rank
 };
 
+// A job's arguments passed their checks where the plan was read, so a path that its node lacks is that node's fault.
+enum class Caller { user, job };
+
 // What an execution has to work with, as planned from its placement or as the launcher really gave it.
 struct Resources {
   int ranks = 1;
@@ -33,6 +36,7 @@ struct Resources {
   int numa_domains = 1;             // those of Topology::numa_domains()
   std::uint64_t cache_bytes = 0;    // Topology::cache_bytes()
   std::uint64_t memory_budget = 0;  // for all ranks on this node
+  Caller caller = Caller::user;
 };
 
 // Flags, plan keys, `shakedown list` and validation all derive from this. The functions before `run` may be left out.
@@ -44,6 +48,8 @@ struct Benchmark {
   Scope scope = Scope::each_node;
   // Each rank then keeps to one core, and MPI is started in its faster mode.
   bool single_threaded = false;
+  // It measures NUMA domains one at a time, so a limit on threads holds for each domain and leaves none out.
+  bool domain_by_domain = false;
   // Pure. Default: one rank, with a thread on each core unless single_threaded.
   std::function<Placement(const Arguments&, const Topology&)> placement;
   // Throws InputError for arguments that cannot work. It may read files, but changes nothing and uses no MPI.

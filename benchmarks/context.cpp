@@ -24,6 +24,14 @@ std::size_t threads_in_environment() {
   return text ? std::strtoull(text, nullptr, 10) : 0;
 }
 
+// Ranks may share a core. Collective.
+int distinct_cores(std::span<const Core> cores, const Communicator& node) {
+  std::vector<double> users(static_cast<std::size_t>(node.max(std::ranges::max(cores, {}, &Core::cpu).cpu)) + 1);
+  for (const Core& core : cores) users[core.cpu] = 1;
+  node.sum(users);
+  return static_cast<int>(std::ssize(users) - std::ranges::count(users, 0));
+}
+
 // Ranks that give the same figure for the same node speak with one voice, and any failure among them stands.
 std::vector<Measurement> merged(const std::vector<std::string>& lines_of_ranks) {
   std::vector<Measurement> measurements;
@@ -57,7 +65,8 @@ Verification agreed(const Verification& mine, const Communicator& ranks) {
   return {*worst, ranks.all_gather(mine.detail)[worst - outcomes.begin()]};
 }
 
-Context::Context(const Benchmark& benchmark, const Arguments& arguments, const Communicator& ranks, const Sink& sink)
+Context::Context(const Benchmark& benchmark, const Arguments& arguments, const Communicator& ranks, const Sink& sink,
+                 Caller caller)
     : benchmark_(benchmark),
       arguments_(arguments),
       ranks_(ranks),
@@ -70,12 +79,16 @@ Context::Context(const Benchmark& benchmark, const Arguments& arguments, const C
   const auto asked = arguments.find(kThreads);
   const std::size_t most = asked ? static_cast<std::size_t>(*asked) : threads_in_environment();
   if (most > 0 && most < cores_.size()) {
-    cores_.resize(most);
+    if (benchmark.domain_by_domain)
+      cores_ = first_in_each_domain(cores_, most);
+    else
+      cores_.resize(most);
     if (!asked) command_ = fmt::format("OMP_NUM_THREADS={} {}", most, command_);
   }
-  pin_threads(topology_, cores_);
 
   const Communicator node = ranks.same_node();
+  cores_used_ = distinct_cores(cores_, node);
+  resources_.caller = caller;
   resources_.ranks = ranks.size();
   resources_.cores = static_cast<int>(ranks.sum(static_cast<double>(cores_.size())));
   resources_.node_ranks = node.size();
@@ -85,10 +98,6 @@ Context::Context(const Benchmark& benchmark, const Arguments& arguments, const C
 
 void Context::progress(std::string_view text) const {
   if (ranks_.rank() == 0 && sink_.progress) sink_.progress(text);
-}
-
-Samples Context::time(const std::function<void()>& work, const std::function<void()>& prepare) const {
-  return time_work(work, {.limit = find(kSeconds).value_or(StoppingRule().limit)}, ranks_, prepare);
 }
 
 Measurement Context::complete(const Figure& figure) const {
@@ -103,6 +112,9 @@ Measurement Context::complete(const Figure& figure) const {
   Facts provenance = figure.provenance;
   provenance.insert(
       {{"command", command_}, {"ranks", std::to_string(ranks_.size())}, {"threads", std::to_string(cores_.size())}});
+  if (!benchmark_.single_threaded && cores_used_ < topology_.cores_present())
+    provenance.insert(
+        {{"cores_used", std::to_string(cores_used_)}, {"cores_present", std::to_string(topology_.cores_present())}});
 
   Verification verification = figure.verification;
   if (verification.ok() && figure.samples.empty()) verification = Verification::error("no sample was taken");
@@ -127,18 +139,29 @@ void Context::record_all(const std::vector<Figure>& figures) const {
   for (const Measurement& measurement : merged(ranks_.gather(lines))) sink_.record(measurement);
 }
 
-void run_benchmark(const Benchmark& benchmark, const Arguments& arguments, const Communicator& ranks,
-                   const Sink& sink) {
-  Context context(benchmark, arguments, ranks, sink);
+void run_benchmark(const Benchmark& benchmark, const Arguments& arguments, const Communicator& ranks, const Sink& sink,
+                   Caller caller) {
+  Context context(benchmark, arguments, ranks, sink, caller);
   Verification check = Verification::passed();
   try {
     check_arguments(benchmark, arguments, context.resources());
+    pin_threads(context.topology(), context.cores());
   } catch (const InputError& error) {
     const bool many_nodes = context.resources().node_ranks < ranks.size();
     check = Verification::error((many_nodes ? node_name() + ": " : "") + error.what());
   }
   if (check = agreed(check, ranks); !check.ok()) throw InputError("{}", check.detail);
   benchmark.run(context);
+}
+
+std::optional<std::string> advice_on_idle_cores(std::span<const Measurement> measurements) {
+  for (const Measurement& measurement : measurements)
+    if (const Facts& facts = measurement.provenance; facts.contains("cores_used"))
+      return fmt::format(
+          "Only {} of the {} cores of {} were used. To use all, give mpirun --bind-to none and a number of ranks that "
+          "divides them, and set no --threads, OMP_NUM_THREADS or CPU mask.",
+          facts.at("cores_used"), facts.at("cores_present"), measurement.node);
+  return std::nullopt;
 }
 
 }  // namespace shakedown

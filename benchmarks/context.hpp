@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -49,8 +50,9 @@ struct Sink {
 // All that a running benchmark is given.
 class Context {
  public:
-  // Pins this rank's OpenMP threads. Collective. What it is given must outlive it.
-  Context(const Benchmark& benchmark, const Arguments& arguments, const Communicator& ranks, const Sink& sink);
+  // Collective. What it is given must outlive it.
+  Context(const Benchmark& benchmark, const Arguments& arguments, const Communicator& ranks, const Sink& sink,
+          Caller caller);
 
   const Arguments& arguments() const { return arguments_; }
   auto get(const auto& parameter) const { return arguments_.get(parameter); }
@@ -66,12 +68,10 @@ class Context {
 
   void progress(std::string_view text) const;
 
-  // time_work() on all ranks, for as long as the benchmark's `seconds` argument allows.
-  Samples time(const std::function<void()>& work, const std::function<void()>& prepare = {}) const;
-
   // Collective. Each node gets a measurement for each metric, part and parameters that its ranks give: the samples of
   // the first such rank, and ok only if all of them verified theirs and every sample is finite. The provenance gains
-  // "command", "ranks" and "threads".
+  // "command", "ranks" and "threads", and "cores_used" and "cores_present" if a threaded benchmark leaves some of the
+  // node's cores idle.
   void record(const Figure& figure) const { record_all({figure}); }
   // The same, where ranks have different numbers of figures, or none.
   void record_all(const std::vector<Figure>& figures) const;
@@ -88,11 +88,16 @@ class Context {
   std::vector<Core> cores_;
   Resources resources_;
   std::string command_;
+  int cores_used_ = 0;  // by all ranks on this node
 };
 
-// Checks the arguments against what `ranks` really have, then runs. Collective. A failed check throws the same
-// InputError on every rank. Any other exception may be one rank's alone, so the caller must then abort the others.
-// OMP_NUM_THREADS limits the threads unless the `threads` argument is given: a job agent should unset it.
-void run_benchmark(const Benchmark& benchmark, const Arguments& arguments, const Communicator& ranks, const Sink& sink);
+// Checks the arguments against what `ranks` really have, pins the OpenMP threads, then runs. Collective. A failed check
+// throws the same InputError on every rank. Any other exception may be one rank's alone, so the caller must then abort
+// the others. OMP_NUM_THREADS limits the threads unless the `threads` argument is given: a job agent should unset it.
+void run_benchmark(const Benchmark& benchmark, const Arguments& arguments, const Communicator& ranks, const Sink& sink,
+                   Caller caller = Caller::user);
+
+// If the figures come from a part of their node's cores, a sentence that says so and how to use all.
+std::optional<std::string> advice_on_idle_cores(std::span<const Measurement> measurements);
 
 }  // namespace shakedown

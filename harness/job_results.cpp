@@ -23,7 +23,8 @@ void JobResults::add(Record record) {
   } else if (const auto* began = std::get_if<StepBegan>(&record)) {
     steps_.push_back({*began});
   } else if (auto* measurement = std::get_if<Measurement>(&record)) {
-    steps_.at(steps_.size() - 1).measurements.push_back(std::move(*measurement));
+    measurement->provenance["step"] = std::to_string(steps_.at(steps_.size() - 1).began.step);
+    steps_.back().measurements.push_back(std::move(*measurement));
   } else {
     end_step(std::get<StepEnded>(record));
   }

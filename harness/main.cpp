@@ -86,6 +86,7 @@ class CommandLine {
       for (const Parameter& parameter : benchmark.parameters) add_parameter(command, parameter);
       command.add_flag("--json", bench_.json, "print the measurements as JSON");
       add_text(command, "--stream", "FILE", bench_.stream, "")->group("");
+      command.add_option("--launched-ranks", bench_.launched_ranks)->group("");
     }
   }
 

@@ -80,12 +80,11 @@ Step parse_step(const TomlValue& table, const fs::path& folder, std::optional<Se
   const Facts given = parse_arguments(table, *step.benchmark, folder);
   step.arguments = at_place(step.place, [&] { return Arguments(step.benchmark->parameters, given); });
   step.timeout = parse_timeout(table).value_or(plan_timeout.value_or(default_timeout(step.arguments)));
+  if (const auto seconds = step.arguments.find(kSeconds); seconds && step.timeout <= *seconds)
+    table.refuse(
+        fmt::format("timeout: {} would stop a healthy benchmark that samples for {}; raise it or lower seconds",
+                    format_quantity(step.timeout.count(), "s"), format_quantity(seconds->count(), "s")));
   return step;
-}
-
-void add_new(std::vector<Metric>& metrics, std::span<const Metric> more) {
-  for (const Metric& metric : more)
-    if (!find_metric(metrics, metric.name)) metrics.push_back(metric);
 }
 
 }  // namespace

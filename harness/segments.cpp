@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "platform/files.hpp"
+#include "platform/input_error.hpp"
 
 namespace shakedown {
 namespace {
@@ -24,6 +25,12 @@ std::vector<Record> read_segment(const std::filesystem::path& file) {
 }
 
 }  // namespace
+
+SegmentWriter::SegmentWriter(RunDirectory directory, int job) : directory_(std::move(directory)), job_(job) {
+  if (std::filesystem::exists(directory_.segment(job_, 1)))
+    throw InputError("job {} has been run already, and its results are never replaced; to measure again, run {}", job_,
+                     directory_.plan().string());
+}
 
 void SegmentWriter::publish() {
   if (waiting_.empty()) return;

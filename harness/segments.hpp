@@ -13,7 +13,8 @@ namespace shakedown {
 
 class SegmentWriter {
  public:
-  SegmentWriter(RunDirectory directory, int job) : directory_(std::move(directory)), job_(job) {}
+  // Throws InputError if the job has published before.
+  SegmentWriter(RunDirectory directory, int job);
 
   void add(const Record& record) { waiting_ += record_to_line(record); }
   // Both do nothing if no record is waiting.

@@ -38,6 +38,7 @@ Command command_for(const Step& step, const Pipe& stream) {
   }
   command.arguments.insert(command.arguments.end(), {this_program(), "bench", step.benchmark->name, "--stream",
                                                      fmt::format("/proc/{}/fd/{}", getpid(), stream.writer.get())});
+  command.arguments.insert(command.arguments.end(), {"--launched-ranks", std::to_string(ranks)});
   for (const std::string& word : step.arguments.words()) command.arguments.push_back(word);
   return command;
 }
@@ -53,12 +54,16 @@ std::string complaint_in(std::string_view output) {
   return "";
 }
 
-StepEnded explain(const Step& step, const Ending& ending, const std::optional<StepEnded>& reported,
+StepEnded explain(const Step& step, const Ending& ending, bool started, const std::optional<StepEnded>& reported,
                   std::string_view output) {
   if (reported && ending.succeeded()) return *reported;
   if (interrupted()) return {Outcome::not_run, "the job was interrupted"};
   if (ending.stopped)
     return {Outcome::timeout, "the benchmark was stopped after " + format_quantity(step.timeout.count(), "s")};
+  // A launcher or a library that does not work is a fault of the site's set-up, and says nothing of the node.
+  if (!started)
+    return {Outcome::not_run, fmt::format("its command {} before the benchmark had started{} (see the job's log)",
+                                          ending.describe(), complaint_in(output))};
   // The benchmark's own refusal, as when memory has been taken since the plan was checked, is no fault of the node.
   const bool refused = ending.status == kExitBadInput && output.find(kErrorPrefix) != std::string_view::npos;
   return {refused ? Outcome::not_run : Outcome::error,
@@ -88,10 +93,15 @@ StepEnded watch_step(const Step& step, const std::function<void(Measurement)>& o
   fmt::print(stderr, "process {}: {}\n", child->id(), shell_command(command.arguments));
 
   std::string unread;
+  bool started = false;
   std::optional<StepEnded> reported;
   const auto receive = [&] {
     unread += stream.reader.read_all();
     for (Record& record : take_records(unread)) {
+      if (std::holds_alternative<StepBegan>(record)) {
+        started = true;
+        fmt::print(stderr, "process {} has started its benchmark\n", child->id());
+      }
       if (auto* measurement = std::get_if<Measurement>(&record)) on_measurement(std::move(*measurement));
       if (const auto* ended = std::get_if<StepEnded>(&record)) reported = *ended;
     }
@@ -104,7 +114,7 @@ StepEnded watch_step(const Step& step, const std::function<void(Measurement)>& o
     }
     const Ending ending = child->stop();
     receive();
-    return explain(step, ending, reported, output);
+    return explain(step, ending, started, reported, output);
   } catch (const BadRecord& error) {
     return {Outcome::error, fmt::format("the benchmark sent {}", error.what())};
   }

@@ -65,6 +65,17 @@ Pipe::Pipe() {
   fcntl(reader.get(), F_SETFL, O_NONBLOCK);
 }
 
+Descriptor existing_writer(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return {};
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
+    const int descriptor = std::stoi(entry.path().filename());
+    if (std::filesystem::equivalent(entry, path, ignored) && (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY)
+      return {fcntl(descriptor, F_DUPFD_CLOEXEC, 0), path};
+  }
+  return {};
+}
+
 std::string read_file(const std::filesystem::path& path) { return Descriptor(path, O_RDONLY).read_all(); }
 
 void write_whole_with(const std::filesystem::path& path,

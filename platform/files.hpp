@@ -46,6 +46,10 @@ struct Pipe {
   Descriptor writer;
 };
 
+// A copy of the descriptor by which this process already writes to the regular file `path`, as /dev/stdout may name
+// one; otherwise none.
+Descriptor existing_writer(const std::filesystem::path& path);
+
 // Works on /proc and /sys too, whose files state no size.
 std::string read_file(const std::filesystem::path& path);
 

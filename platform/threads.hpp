@@ -15,7 +15,14 @@ std::vector<Core> share_of_cores(std::span<const Core> cores, int rank, int rank
 // The cores that this rank may fill with threads without meeting another rank's. Collective.
 std::vector<Core> cores_of_rank(const Topology& topology, const Communicator& ranks);
 
-// From now on OpenMP regions have one thread pinned to each of `cores`.
+// The first `most` of `cores` in each NUMA domain.
+std::vector<Core> first_in_each_domain(std::span<const Core> cores, std::size_t most);
+
+// Throws InputError if OMP_THREAD_LIMIT allows fewer.
+void check_thread_limit(int threads);
+
+// From now on OpenMP regions have one thread pinned to each of `cores`. Throws InputError if OpenMP's settings forbid
+// it.
 void pin_threads(const Topology& topology, std::span<const Core> cores);
 
 }  // namespace shakedown

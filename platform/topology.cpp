@@ -1,6 +1,7 @@
 #include "platform/topology.hpp"
 
 #include <hwloc.h>
+#include <hwloc/linux.h>
 #include <omp.h>
 #include <sys/utsname.h>
 
@@ -8,6 +9,8 @@
 #include <cerrno>
 #include <set>
 #include <system_error>
+
+#include "platform/input_error.hpp"
 
 namespace shakedown {
 namespace {
@@ -20,13 +23,11 @@ void check(int status, const std::string& action) {
   if (status != 0) throw std::system_error(errno, std::generic_category(), "cannot " + action);
 }
 
+// hwloc's portable calls do nothing when HWLOC_XMLFILE or HWLOC_SYNTHETIC describes the machine, so the affinity is
+// read and set by its Linux calls, which always ask the kernel.
 CpuSet given_cpus(hwloc_topology_t topology) {
   CpuSet cpus = empty_cpu_set();
-  if (hwloc_topology_is_thissystem(topology) == 0) {
-    hwloc_bitmap_fill(cpus.get());
-    return cpus;
-  }
-  check(hwloc_get_cpubind(topology, cpus.get(), HWLOC_CPUBIND_PROCESS), "read the CPU affinity");
+  check(hwloc_linux_get_tid_cpubind(topology, 0, cpus.get()), "read the CPU affinity");
   // With OMP_PROC_BIND set, the OpenMP runtime has already narrowed our mask to one of its places.
   for (int place = 0; place < omp_get_num_places(); ++place) {
     std::vector<int> ids(omp_get_place_num_procs(place));
@@ -57,13 +58,14 @@ Topology::Topology(const std::string& synthetic_description) {
   handle_.reset(topology, hwloc_topology_destroy);
   if (!synthetic_description.empty())
     check(hwloc_topology_set_synthetic(topology, synthetic_description.c_str()), "parse " + synthetic_description);
+  check(hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED), "see past the cgroup");
   check(hwloc_topology_load(topology), "read the machine's topology");
 
-  const CpuSet given = given_cpus(topology);
+  given_ = synthetic_description.empty() ? given_cpus(topology) : CpuSet(hwloc_bitmap_alloc_full(), hwloc_bitmap_free);
   std::set<hwloc_obj_t> seen_cores;
   std::set<hwloc_obj_t> seen_caches;
   for (hwloc_obj_t pu = nullptr; (pu = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, pu));) {
-    if (hwloc_bitmap_isset(given.get(), pu->os_index) == 0) continue;
+    if (hwloc_bitmap_isset(given_.get(), pu->os_index) == 0) continue;
     hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, pu);
     if (core && !seen_cores.insert(core).second) continue;
 
@@ -80,6 +82,13 @@ Topology::Topology(const std::string& synthetic_description) {
       cache_per_core_ =
           cache_bytes_ / std::max(1, hwloc_get_nbobjs_inside_cpuset_by_type(topology, cache->cpuset, HWLOC_OBJ_CORE));
   }
+  if (cores_.empty())
+    throw InputError(
+        "the topology has none of the CPUs that this process may use; unset HWLOC_XMLFILE and HWLOC_SYNTHETIC");
+}
+
+int Topology::cores_present() const {
+  return static_cast<int>(hwloc_get_nbobjs_by_depth(handle(), hwloc_get_type_or_below_depth(handle(), HWLOC_OBJ_CORE)));
 }
 
 const Topology& Topology::here() {
@@ -98,12 +107,11 @@ std::string Topology::cpu_model() const {
 void Topology::pin_this_thread(const Core& core) const {
   const CpuSet cpu = empty_cpu_set();
   hwloc_bitmap_only(cpu.get(), core.cpu);
-  check(hwloc_set_cpubind(handle(), cpu.get(), HWLOC_CPUBIND_THREAD),
-        "pin a thread to CPU " + std::to_string(core.cpu));
+  check(hwloc_linux_set_tid_cpubind(handle(), 0, cpu.get()), "pin a thread to CPU " + std::to_string(core.cpu));
 }
 
 void Topology::unpin_this_thread() const {
-  check(hwloc_set_cpubind(handle(), given_cpus(handle()).get(), HWLOC_CPUBIND_THREAD), "restore the CPU affinity");
+  check(hwloc_linux_set_tid_cpubind(handle(), 0, given_.get()), "restore the CPU affinity");
 }
 
 std::string node_name() {

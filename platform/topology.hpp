@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+struct hwloc_bitmap_s;
 struct hwloc_topology;
 
 namespace shakedown {
@@ -35,6 +36,8 @@ class Topology {
 
   // Neighbours in the cache hierarchy are neighbours in this list.
   const std::vector<Core>& cores() const { return cores_; }
+  // How many the machine has online, given to this process or not.
+  int cores_present() const;
   // Only those that hold some of cores().
   const std::vector<NumaDomain>& numa_domains() const { return domains_; }
   // The sum of the outermost caches that serve cores(); 0 if the machine does not say.
@@ -53,6 +56,7 @@ class Topology {
   explicit Topology(const std::string& synthetic_description);
 
   std::shared_ptr<hwloc_topology> handle_;
+  std::shared_ptr<hwloc_bitmap_s> given_;
   std::vector<Core> cores_;
   std::vector<NumaDomain> domains_;
   std::uint64_t cache_bytes_ = 0;

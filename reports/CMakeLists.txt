@@ -3,6 +3,7 @@ shakedown_library(reports
   figure_rows.cpp
   html.cpp
   json.cpp
+  methods.cpp
   summary.cpp
   text.cpp
 )

@@ -13,6 +13,7 @@
 #include "reports/chart.hpp"
 #include "reports/element.hpp"
 #include "reports/figure_rows.hpp"
+#include "reports/methods.hpp"
 #include "reports/style_sheet.hpp"
 #include "reports/summary.hpp"
 #include "store/host_list.hpp"
@@ -69,11 +70,6 @@ std::string marked(Verdict verdict, const std::string& word) {
 
 void add_badge(Element cell, Verdict verdict) {
   cell.add("span", marked(verdict, capitals(verdict)), fmt::format("badge {}", to_string(verdict)));
-}
-
-std::string describe_fact(const std::string& name, const std::string& value) {
-  const std::optional<double> number = parse_number(value);
-  return number && counts_bytes(name) ? format_quantity(*number, "B") : value;
 }
 
 void add_verdict(Element body, const Run& run, const Judgement& judgement) {
@@ -201,36 +197,33 @@ void add_inventory(Element body, const Run& run) {
   }
 }
 
-// One entry for each command, with the metrics that it gave and the facts that all of those share.
-void add_methods(Element section, const Run& run, const std::vector<FigureRow>& rows) {
-  struct Method {
-    std::set<std::string> metrics;
-    Facts facts;
+void add_methods(Element section, const Run& run, const Judgement& judgement, const std::vector<FigureRow>& rows) {
+  const MeasurementTable& stored = run.measurements;
+  const auto source = [&](std::uint32_t row) {
+    return std::pair(stored.metric.codes()[row], stored.node.codes()[row]);
   };
-  std::map<std::string, Method> methods;
-  for (const FigureRow& row : rows) {
-    const Facts& facts = run.measurements.provenance[row.example];
-    if (!facts.contains("command")) continue;
-    Method& method = methods.try_emplace(facts.at("command"), Method{.facts = facts}).first->second;
-    method.metrics.insert(row.metric);
-    std::erase_if(method.facts, [&](const auto& fact) {
-      return fact.first == "command" || !facts.contains(fact.first) || facts.at(fact.first) != fact.second;
-    });
-  }
+  std::set<std::pair<std::uint32_t, std::uint32_t>> sources;
+  for (const FigureRow& row : rows) sources.insert(source(row.example));
+  std::vector<Measurement> examples;
+  for (const FigureVerdict& figure : judgement.figures)
+    if (sources.contains(source(figure.row))) examples.push_back(stored.at(figure.row));
+  const std::vector<Method> methods = methods_of(examples);
   if (methods.empty()) return;
   section.add("h3", run.nodes.size() > 1 ? "How the figures were measured, on the first node that has each"
                                          : "How the figures were measured");
   const Element table = section.add("table", "", "facts").add("tbody");
-  for (const auto& [command, method] : methods) {
-    const Element cell = add_fact(table, joined(std::vector(method.metrics.begin(), method.metrics.end()), ", "), "");
-    cell.add("code", command);
-    std::vector<std::string> facts;
-    for (const auto& [name, value] : method.facts) facts.push_back(name + ": " + describe_fact(name, value));
-    cell.add("small", joined(facts, " \u00b7 "));
+  for (const Method& method : methods) {
+    const Element cell = add_fact(table, method.metrics, "");
+    cell.add("code", method.command);
+    cell.add("small", joined(method.facts, " \u00b7 "));
+    for (const Variant& variant : method.variants)
+      cell.add("div", variant.figures).add("small", joined(variant.facts, " \u00b7 "));
+    if (method.variants_left_out > 0)
+      cell.add("small", fmt::format("The {} between these are in the JSON report.", method.variants_left_out));
   }
 }
 
-void add_provenance(Element body, const Run& run, const std::vector<FigureRow>& rows) {
+void add_provenance(Element body, const Run& run, const Judgement& judgement, const std::vector<FigureRow>& rows) {
   const Element section = add_section(
       body, "Provenance", "Every verdict here can be recomputed from the samples in results.h5 with shakedown judge.");
   const Element table = section.add("table", "", "facts").add("tbody");
@@ -242,7 +235,7 @@ void add_provenance(Element body, const Run& run, const std::vector<FigureRow>& 
   add_fact(
       table, "Evidence",
       counted(run.measurements.size(), "measurement") + ", " + counted(run.measurements.sample_value.size(), "sample"));
-  add_methods(section, run, rows);
+  add_methods(section, run, judgement, rows);
   if (!run.events.empty()) {
     section.add("h3", "Events");
     const auto listed = first_of(run.events, kMostEvents, section);
@@ -276,7 +269,7 @@ void write_html_report(std::ostream& out, const Run& run, const Judgement& judge
   add_figures(body, run, rows);
   add_sweeps(body, run, rows);
   add_inventory(body, run);
-  add_provenance(body, run, rows);
+  add_provenance(body, run, judgement, rows);
   document.save(out, "", pugi::format_raw | pugi::format_no_declaration, pugi::encoding_utf8);
   out << '\n';
 }

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "acceptance/wording.hpp"
+#include "store/json_line.hpp"
 #include "store/measurement_json.hpp"
 
 namespace shakedown {
@@ -12,7 +13,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string one_line(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 Json encode(const Facts& parameters) { return Json::parse(facts_to_json(parameters)); }
 Json encode(std::optional<double> number) { return number ? Json(*number) : Json(); }
 
@@ -88,6 +88,7 @@ std::string metric_line(const Metric& metric) {
   json["subsystem"] = metric.subsystem;
   json["least_gap"] = metric.least_gap;
   json["help"] = metric.help;
+  json["stand_in"] = encode(metric.stand_in);
   return one_line(json);
 }
 
@@ -132,7 +133,7 @@ void write_json_report(std::ostream& out, const Run& run, const Judgement& judge
   write_verdicts(out, run, judgement);
   out << ",\n\"run\": " << run_line(run) << ",\n\"inventory\": {";
   for (const char* separator = "\n"; const auto& [node, facts] : run.inventory)
-    out << std::exchange(separator, ",\n") << one_line(node) << ": " << one_line(facts);
+    out << std::exchange(separator, ",\n") << one_line(Json(node)) << ": " << one_line(Json(facts));
   out << "\n}";
   write_array(out, "metrics", run.metrics.size(), [&](std::size_t i) { return metric_line(run.metrics[i]); });
   write_array(out, "events", run.events.size(), [&](std::size_t i) { return event_line(run.events[i]); });

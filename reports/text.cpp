@@ -9,6 +9,7 @@
 
 #include "acceptance/wording.hpp"
 #include "reports/figure_rows.hpp"
+#include "reports/methods.hpp"
 #include "reports/summary.hpp"
 #include "store/host_list.hpp"
 #include "store/quantity.hpp"
@@ -19,6 +20,7 @@ namespace {
 
 constexpr std::size_t kMostFindings = 10;
 constexpr std::size_t kLongestText = 400;
+constexpr std::size_t kLineWidth = 80;
 
 std::string shown(std::string_view text) { return printable(clipped(text, kLongestText)); }
 
@@ -99,6 +101,18 @@ void write_findings(std::ostream& out, const Judgement& judgement, bool colour) 
     out << fmt::format("  ... and {} more, in the HTML and JSON reports\n", findings.size() - count);
 }
 
+// Lines break between facts only.
+void write_wrapped(std::ostream& out, const std::string& indent, std::span<const std::string> facts) {
+  std::string line;
+  for (const std::string& fact : facts) {
+    const std::string text = shown(fact) + (&fact == &facts.back() ? "" : ",");
+    if (!line.empty() && indent.size() + line.size() + 1 + text.size() > kLineWidth)
+      out << indent << std::exchange(line, "") << '\n';
+    line += (line.empty() ? "" : " ") + text;
+  }
+  if (!line.empty()) out << indent << line << '\n';
+}
+
 }  // namespace
 
 void write_text_report(std::ostream& out, const Run& run, const Judgement& judgement, bool colour) {
@@ -124,6 +138,19 @@ void write_measurements_text(std::ostream& out, std::span<const Measurement> mea
                  describe(measurement.parameters), measurement.detail});
   }
   columns.write(out, "", false);
+}
+
+void write_methods_text(std::ostream& out, std::span<const Measurement> measurements) {
+  for (const Method& method : methods_of(measurements)) {
+    out << "\nMeasured by: " << printable(method.command) << '\n';
+    write_wrapped(out, "  ", method.facts);
+    for (const Variant& variant : method.variants) {
+      out << "  For " << shown(variant.figures) << '\n';
+      write_wrapped(out, "    ", variant.facts);
+    }
+    if (method.variants_left_out > 0)
+      out << fmt::format("  The {} between these are shown by --json.\n", method.variants_left_out);
+  }
 }
 
 }  // namespace shakedown

@@ -15,4 +15,7 @@ void write_text_report(std::ostream& out, const Run& run, const Judgement& judge
 void write_measurements_text(std::ostream& out, std::span<const Measurement> measurements,
                              std::span<const Metric> metrics);
 
+// How they were measured, to follow those lines.
+void write_methods_text(std::ostream& out, std::span<const Measurement> measurements);
+
 }  // namespace shakedown

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "platform/input_error.hpp"
+#include "store/json_line.hpp"
 #include "store/quantity.hpp"
 #include "store/text.hpp"
 
@@ -13,8 +14,6 @@ namespace shakedown {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-std::string one_line(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 // A fact is a number only if it would come back as the same text, so "007" and "1.10" stay strings.
 Json encode_fact(const std::string& text) {

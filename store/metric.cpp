@@ -23,4 +23,9 @@ const Metric* find_metric(std::span<const Metric> metrics, std::string_view name
   return found == metrics.end() ? nullptr : &*found;
 }
 
+void add_new(std::vector<Metric>& metrics, std::span<const Metric> more) {
+  for (const Metric& metric : more)
+    if (!find_metric(metrics, metric.name)) metrics.push_back(metric);
+}
+
 }  // namespace shakedown

@@ -3,6 +3,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "store/measurement.hpp"
 
 namespace shakedown {
 
@@ -19,11 +22,17 @@ struct Metric {
   std::string subsystem;  // "cpu", "memory", "network", "filesystem"
   double least_gap = 0;   // the smallest relative difference between like nodes that matters
   std::string help;
+  // A figure with these parameters only stands in for the real thing, as shared memory does for the interconnect. It
+  // can miss any criterion, but meets only one that names them.
+  Facts stand_in;
 
   bool operator==(const Metric&) const = default;
 };
 
 // Null if there is none of that name.
 const Metric* find_metric(std::span<const Metric> metrics, std::string_view name);
+
+// Appends those of `more` whose names are not there yet.
+void add_new(std::vector<Metric>& metrics, std::span<const Metric> more);
 
 }  // namespace shakedown

@@ -68,6 +68,7 @@ void lay_out(Io& io, AnyRun& run, Rows& inventory) {
   io.field("metrics/subsystem", run.metrics, &Metric::subsystem);
   io.field("metrics/least_gap", run.metrics, &Metric::least_gap);
   io.field("metrics/help", run.metrics, &Metric::help);
+  io.field("metrics/stand_in", run.metrics, &Metric::stand_in);
 
   io.field("criteria/metric", run.criteria, &Criterion::metric);
   io.field("criteria/unit", run.criteria, &Criterion::unit);

@@ -85,12 +85,6 @@ std::string clipped(std::string_view text, std::size_t bytes) {
   return std::string(text.substr(0, kept)) + "...";
 }
 
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
-}
-
 std::string joined(std::span<const std::string> pieces, std::string_view separator) {
   std::string result;
   for (const std::string& piece : pieces) result.append(&piece == pieces.data() ? "" : separator).append(piece);

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "platform/trimmed.hpp"  // IWYU pragma: export
+
 namespace shakedown {
 
 // The end of a message about an unknown word: `; did you mean "min"?`, or `; expected one of: ...` if nothing is close.
@@ -19,8 +21,6 @@ std::string printable(std::string_view text);
 
 // `text` if it has at most `bytes` bytes; otherwise that many, ending in "...".
 std::string clipped(std::string_view text, std::size_t bytes);
-
-std::string_view trimmed(std::string_view text);
 
 std::string joined(std::span<const std::string> pieces, std::string_view separator);
 

@@ -1,5 +1,8 @@
 // Sequential bandwidth of a filesystem, with a file for each rank: write, sync, read back, verify.
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <optional>
@@ -7,6 +10,7 @@
 
 #include "benchmarks/context.hpp"
 #include "benchmarks/filesystem/payload_file.hpp"
+#include "benchmarks/filesystem/room.hpp"
 #include "benchmarks/filesystem/scratch_file.hpp"
 #include "benchmarks/list.hpp"
 #include "platform/input_error.hpp"
@@ -20,6 +24,7 @@ namespace fs = std::filesystem;
 
 constexpr std::uint64_t kBlockBytes = 4 << 20;
 constexpr std::uint64_t kDefaultBytes = 256 << 20;
+constexpr std::uint64_t kInodesEach = 2;  // a directory and a file
 
 const PathParameter kPath({.name = "path", .help = "a directory on the filesystem to test", .required = true});
 const BytesParameter kSize({.name = "size",
@@ -39,25 +44,47 @@ const Metric kRead{.name = "filesystem.read",
                    .least_gap = 0.20,
                    .help = "a node's sequential read bandwidth, past the page cache"};
 
-// The largest file that each rank may write. All ranks are taken to share the filesystem.
+// All ranks are taken to share the filesystem, and together use a tenth of what is left.
+std::uint64_t share_of(std::uint64_t left, const Resources& resources) { return left / 10 / resources.ranks; }
+
+// The largest file that each rank may write.
 std::uint64_t allowance(const fs::path& path, const Resources& resources) {
-  const std::uint64_t bytes = fs::space(path).available / 10 / resources.ranks;
+  const std::uint64_t bytes = share_of(std::min(free_room(path).bytes, quota_room(path).bytes), resources);
   return is_memory_filesystem(path) ? std::min(bytes, resources.memory_budget / resources.node_ranks) : bytes;
+}
+
+// Why files cannot be made there, as an errno; or 0.
+int obstacle(const fs::path& path) {
+  return faccessat(AT_FDCWD, (path / "").c_str(), W_OK | X_OK, AT_EACCESS) == 0 ? 0 : errno;
+}
+
+void refuse_if_mistaken(const fs::path& path, int error) {
+  const std::string name = printable(path.string());
+  if (error == ENOENT) throw InputError("path: {} does not exist", name);
+  if (error == ENOTDIR) throw InputError("path: {} is not a directory", name);
+  if (error == EACCES || error == EPERM || error == EROFS)
+    throw InputError("path: cannot write in {}: {}", name, std::generic_category().message(error));
 }
 
 void check(const Arguments& arguments, const Resources& resources) {
   const fs::path path = arguments.get(kPath);
-  std::error_code error;
-  const fs::file_status status = fs::status(path, error);
-  if (!fs::status_known(status)) return;  // the filesystem's fault, which the run will report
-  if (!fs::is_directory(status))
-    throw InputError("path: {} {}", printable(path.string()),
-                     fs::exists(status) ? "is not a directory" : "does not exist");
+  if (const int error = obstacle(path); error != 0) {
+    if (resources.caller == Caller::user) refuse_if_mistaken(path, error);
+    return;  // the node's or the filesystem's fault, which the run will report
+  }
+  const Room quota = quota_room(path);
+  if (const std::uint64_t inodes = std::min(free_room(path).inodes, quota.inodes);
+      share_of(inodes, resources) < kInodesEach)
+    throw InputError("path: {} has {} inodes left, and {} for each rank would be more than 10% of them",
+                     printable(path.string()), inodes, kInodesEach);
+  if (share_of(quota.bytes, resources) < PayloadFile::kAlignment)
+    throw InputError("path: the quota on {} is all but used up", printable(path.string()));
   const std::uint64_t allowed = allowance(path, resources);
   if (const std::uint64_t size = arguments.find(kSize).value_or(0); size > allowed)
-    throw InputError("size: {} is too much for {}, where each rank may write {}, its share of 10% of the free space",
-                     format_quantity(static_cast<double>(size), "B"), printable(path.string()),
-                     format_quantity(static_cast<double>(allowed), "B"));
+    throw InputError(
+        "size: {} is too much for {}, where each rank may write {}, its share of 10% of the free space or quota",
+        format_quantity(static_cast<double>(size), "B"), printable(path.string()),
+        format_quantity(static_cast<double>(allowed), "B"));
 }
 
 std::uint64_t file_bytes(const Context& context) {
@@ -98,19 +125,24 @@ void run(Context& context) {
 
   // Each node is timed by itself, so that a slow client is named, but all nodes start a phase together.
   const Communicator node = context.ranks().same_node();
-  const auto phase = [&](const Metric& metric, const std::function<void()>& work,
-                         const std::function<void()>& prepare) {
+  const auto phase = [&](const Metric& metric, const std::function<void()>& work, const std::function<void()>& prepare,
+                         const std::function<void()>& verify) {
     context.ranks().barrier();
-    const Samples seconds = time_work(work, {.limit = context.get(kSeconds)}, node, prepare);
+    const Samples seconds = time_work(work, {.limit = context.get(kSeconds)}, node, prepare, verify);
     state = agreed(state, node);
     return Figure{.metric = metric.name, .samples = rates(node.sum(static_cast<double>(bytes)), seconds)};
   };
   PageCache cache = PageCache::evicted;
+  const auto leave_cache = guarded([&] { cache = file->leave_cache(); });
+  const auto read_back = guarded([&] { state = file->read(); });
   context.progress("writing");
-  const Figure write = phase(kWrite, guarded([&] { file->write(); }), guarded([&] { fs::remove(scratch->path()); }));
+  const Figure write =
+      phase(kWrite, guarded([&] { file->write(); }), guarded([&] { fs::remove(scratch->path()); }), [&] {
+        leave_cache();
+        read_back();
+      });
   context.progress("reading back");
-  const Figure read =
-      phase(kRead, guarded([&] { state = file->read(); }), guarded([&] { cache = file->leave_cache(); }));
+  const Figure read = phase(kRead, read_back, leave_cache, {});
   scratch.reset();
 
   // A write counts only once it has been read back, so both figures have the same outcome.

@@ -42,7 +42,11 @@ Figure measure(const Context& context, int domain, std::span<const Core> cores, 
   const std::uint64_t bytes = array_bytes(context.arguments(), context.resources());
   pin_threads(context.topology(), cores);
   Triad triad(bytes);
-  const Samples seconds = time_work([&] { triad.sweep(); }, {.limit = context.get(kSeconds)}, team);
+  Verification verification = Verification::passed();
+  const auto verify = [&] {
+    if (verification.ok()) verification = triad.verify();
+  };
+  const Samples seconds = time_work([&] { triad.sweep(); }, {.limit = context.get(kSeconds)}, team, {}, verify);
 
   const std::string threads = std::to_string(static_cast<int>(team.sum(static_cast<double>(cores.size()))));
   Figure figure{.metric = kTriad.name,
@@ -51,7 +55,7 @@ Figure measure(const Context& context, int domain, std::span<const Core> cores, 
                                {"instruction_set", instruction_set()},
                                {"threads", threads}},
                 .samples = rates(team.sum(triad.bytes_moved()), seconds),
-                .verification = triad.verify(),
+                .verification = verification,
                 .peers = std::vector<std::string>()};
   // What follows from the machine stays out of the parameters, so that a node that lacks a core still meets its peers.
   if (context.find(kArraySize)) figure.parameters["array_bytes"] = std::to_string(bytes);
@@ -59,9 +63,17 @@ Figure measure(const Context& context, int domain, std::span<const Core> cores, 
   return figure;
 }
 
+Figure left_out(const NumaDomain& domain) {
+  return {.metric = kTriad.name,
+          .part = domain.name(),
+          .verification = {Outcome::not_run, "no rank has a core there; use a number of ranks that divides the cores"},
+          .peers = std::vector<std::string>()};
+}
+
 void run(Context& context) {
   const Communicator node = context.ranks().same_node();
-  const double last_domain = context.ranks().max(std::ranges::max(context.cores(), {}, &Core::domain).domain);
+  const std::vector<NumaDomain>& given = context.topology().numa_domains();
+  const double last_domain = context.ranks().max(std::ranges::max(given, {}, &NumaDomain::index).index);
   for (int domain = 0; domain <= last_domain; ++domain) {
     std::vector<Core> cores;
     std::ranges::copy_if(context.cores(), std::back_inserter(cores), [&](Core core) { return core.domain == domain; });
@@ -71,6 +83,8 @@ void run(Context& context) {
       context.progress("triad on " + NumaDomain{.index = domain}.name());
       figures.push_back(measure(context, domain, cores, team));
     }
+    const auto known = std::ranges::find(given, domain, &NumaDomain::index);
+    if (node.all(cores.empty()) && known != given.end()) figures.push_back(left_out(*known));
     context.record_all(figures);
   }
 }
@@ -82,6 +96,7 @@ Benchmark memory_benchmark() {
           .help = "STREAM triad on each NUMA domain",
           .parameters = {kArraySize, kSeconds, kThreads},
           .metrics = {kTriad},
+          .domain_by_domain = true,
           .memory = memory_needed,
           .run = run};
 }

@@ -21,18 +21,22 @@ const DurationParameter kSweepSeconds({.name = "seconds",
                                        .min = kSeconds.min,
                                        .max = kSeconds.max});
 
+const Facts kSharedMemory{{"link", "intra-node"}};
+
 const Metric kLatency{.name = "network.latency",
                       .unit = "s",
                       .better = Better::lower,
                       .subsystem = "network",
                       .least_gap = 0.15,
-                      .help = "half of a round trip between two ranks"};
+                      .help = "half of a round trip between two ranks",
+                      .stand_in = kSharedMemory};
 const Metric kBandwidth{.name = "network.bandwidth",
                         .unit = "B/s",
                         .better = Better::higher,
                         .subsystem = "network",
                         .least_gap = 0.10,
-                        .help = "one-way bandwidth between two ranks, with 64 messages in flight"};
+                        .help = "one-way bandwidth between two ranks, with 64 messages in flight",
+                        .stand_in = kSharedMemory};
 
 void check(const Arguments& /*arguments*/, const Resources& resources) {
   if (resources.ranks < 2)
@@ -55,7 +59,7 @@ std::optional<End> join(const Context& context, const Round& round) {
   const std::string& peer = context.nodes()[pair->first + pair->second - rank];
   const bool same_node = peer == context.nodes()[rank];
   const std::vector<int> cpus = ranks.all_gather(context.cores().front().cpu);
-  Figure figure{.parameters = {{"link", same_node ? "intra-node" : "inter-node"}},
+  Figure figure{.parameters = same_node ? kSharedMemory : Facts{{"link", "inter-node"}},
                 .provenance = {{"cpus", fmt::format("{} and {}", cpus[0], cpus[1])}},
                 .peers = std::vector{peer}};
   if (same_node && cpus[0] == cpus[1]) {

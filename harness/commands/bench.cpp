@@ -24,10 +24,10 @@ constexpr std::chrono::seconds kPatience(3);
 
 // Runs the step and says how it ended, the same on every rank. If only some ranks fail, the rest may be waiting for
 // them anywhere, so all are aborted.
-StepEnded run_on_all_ranks(const Step& step, const Communicator& ranks, const Sink& sink) {
+StepEnded run_on_all_ranks(const Step& step, const Communicator& ranks, const Sink& sink, Caller caller) {
   const Communicator failed = ranks.split(0);
   try {
-    run_benchmark(*step.benchmark, step.arguments, ranks, sink);
+    run_benchmark(*step.benchmark, step.arguments, ranks, sink, caller);
   } catch (const std::exception& error) {
     if (!failed.meet_within(kPatience)) {
       Progress().line(fmt::format("{}rank {} on {}: {}", kErrorPrefix, ranks.rank(), node_name(), error.what()));
@@ -43,9 +43,10 @@ StepEnded run_on_all_ranks(const Step& step, const Communicator& ranks, const Si
 
 int stream_to_agent(const Step& step, const std::string& path, const Communicator& ranks) {
   const Descriptor stream = ranks.rank() == 0 ? Descriptor(path, O_WRONLY | O_APPEND) : Descriptor();
+  if (stream) stream.write_all(record_to_line(StepBegan{}));
   const Sink sink{.record = [&](const Measurement& measurement) { stream.write_all(record_to_line(measurement)); },
                   .progress = [](std::string_view text) { Progress().line(std::string(text)); }};
-  const StepEnded ended = run_on_all_ranks(step, ranks, sink);
+  const StepEnded ended = run_on_all_ranks(step, ranks, sink, Caller::job);
   if (stream) stream.write_all(record_to_line(ended));
   return 0;
 }
@@ -64,7 +65,7 @@ int print_measurements(const Step& step, bool json, const Communicator& ranks) {
     Progress progress;
     const Sink sink{.record = [&](const Measurement& measurement) { measurements.push_back(measurement); },
                     .progress = [&](std::string_view text) { progress.status(std::string(text)); }};
-    ended = run_on_all_ranks(step, ranks, sink);
+    ended = run_on_all_ranks(step, ranks, sink, Caller::user);
   }
   int status = 0;
   if (ranks.rank() == 0) {
@@ -74,8 +75,10 @@ int print_measurements(const Step& step, bool json, const Communicator& ranks) {
       std::cout << measurements_to_json(measurements, step.benchmark->metrics);
     } else {
       write_measurements_text(std::cout, measurements, step.benchmark->metrics);
+      write_methods_text(std::cout, measurements);
     }
     std::cout.flush();
+    if (const auto advice = advice_on_idle_cores(measurements)) Progress().line(*advice);
     status = exit_status(verdict_of(measurements, *step.benchmark));
   }
   return static_cast<int>(ranks.max(status));
@@ -85,6 +88,11 @@ int print_measurements(const Step& step, bool json, const Communicator& ranks) {
 
 int bench_command(const Benchmark& benchmark, const BenchOptions& options, const Communicator& ranks) {
   const Step step{&benchmark, Arguments(benchmark.parameters, options.given)};
+  if (options.stream && ranks.size() != options.launched_ranks)
+    throw InputError(
+        "{} ranks were launched, but MPI counts {}; the launcher probably belongs to another MPI library than the one "
+        "that shakedown was built with",
+        options.launched_ranks, ranks.size());
   return options.stream ? stream_to_agent(step, *options.stream, ranks) : print_measurements(step, options.json, ranks);
 }
 

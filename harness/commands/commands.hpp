@@ -24,6 +24,7 @@ struct BenchOptions {
   Facts given;
   bool json = false;
   std::optional<std::string> stream;  // where an agent wants the records, in place of any output
+  int launched_ranks = 1;             // how many that agent asked for
 };
 // Collective. InputError is thrown on every rank or on none.
 int bench_command(const Benchmark& benchmark, const BenchOptions& options, const Communicator& ranks);

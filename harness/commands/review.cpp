@@ -43,6 +43,10 @@ void check_output(const fs::path& file, const fs::path& results) {
 }
 
 void write_output(const fs::path& output, const fs::path& results, std::string_view content) try {
+  if (const Descriptor redirected = existing_writer(output)) {
+    redirected.write_all(content);
+    return;
+  }
   // Renaming a file over a device or a pipe would destroy it.
   if (fs::exists(output) && !fs::is_regular_file(output)) {
     Descriptor(output, O_WRONLY).write_all(content);
@@ -62,8 +66,7 @@ int judge_command(const JudgeOptions& options) {
   if (options.criteria) {
     // A metric that exists but that this run lacks is not a typing error: it leaves the run incomplete.
     std::vector<Metric> known = run.metrics;
-    for (const Metric& metric : all_metrics())
-      if (!find_metric(known, metric.name)) known.push_back(metric);
+    add_new(known, all_metrics());
     run.criteria = load_criteria(*options.criteria, known);
   }
   const Judgement judgement = judge(run);

@@ -88,6 +88,42 @@ TEST(Judge, TheMedianOfTheAttemptsCounts) {
   EXPECT_EQ(gist(judge_attempts({triad(0, Outcome::timeout), triad(110e9), triad(110e9)})), "pass intermittent");
 }
 
+TEST(Judge, OnlyRetestsOfTheSameStepOutvoteASlowFigure) {
+  shakedown::Run run{.nodes = {"n001"}, .criteria = {kTriad}};
+  for (const double value : {200e9, 50e9, 200e9}) run.measurements.add(triad(value));
+  EXPECT_EQ(gist(judge(run)), "fail below_min");
+
+  const auto of_step = [](const char* step, double value) {
+    Measurement measurement = triad(value);
+    measurement.provenance["step"] = step;
+    return measurement;
+  };
+  EXPECT_EQ(gist(judge_attempts({of_step("1", 50e9), of_step("2", 200e9), of_step("2", 200e9)})), "fail below_min");
+  EXPECT_EQ(gist(judge_attempts({of_step("2", 50e9), of_step("2", 200e9), of_step("2", 200e9)})), "pass intermittent");
+}
+
+TEST(Judge, AStandInCanFailButPassesOnlyByName) {
+  const Facts near{{"link", "near"}};
+  shakedown::Run run{.nodes = {"n001"}, .metrics = {{.name = "latency", .stand_in = near}}};
+  run.measurements.add(measured("n001", "latency", 2, near));
+  const auto under = [&](double limit, const Facts& parameters) {
+    run.criteria = {{.metric = "latency", .parameters = parameters, .max = limit}};
+    return gist(judge(run));
+  };
+  EXPECT_EQ(under(1, {}), "fail above_max");
+  EXPECT_EQ(under(9, {}), "incomplete unmeasured");
+  EXPECT_EQ(under(9, near), "pass");
+  run.measurements.add(measured("n001", "latency", 5, {{"link", "far"}}));
+  EXPECT_EQ(under(9, {}), "pass");
+}
+
+TEST(Judge, AMisspeltParameterIsNamed) {
+  shakedown::Run run = example_run(1);
+  run.criteria = {{.metric = "cg.dwf.rate", .parameters = {{"latice", "8x8x8x8"}}, .min = 1}};
+  EXPECT_TRUE(judge(run).nodes[0].findings.at(0).message.ends_with(
+      R"(no parameter "latice", only lattice, ls; did you mean "lattice"?)"));
+}
+
 TEST(Judge, NoRetryClearsAWrongAnswer) {
   EXPECT_EQ(gist(judge_attempts({triad(110e9, Outcome::wrong_answer), triad(110e9), triad(110e9)})),
             "fail wrong_answer");
@@ -144,7 +180,7 @@ TEST(Judge, DoesNotDependOnTheOrderOfMeasurements) {
     for (int attempt = below(12); attempt > 0; --attempt) {
       all.push_back(triad(below(300) * 1e9, below(3) > 0 ? Outcome::ok : static_cast<Outcome>(below(7))));
       all.back().part = std::to_string(below(3));
-      all.back().attempt = attempt;
+      all.back().attempt = below(4) == 0 ? 1 : attempt;
     }
     const auto messages = [&] {
       shakedown::Run run{.nodes = {"n001"}, .criteria = {kTriad}};

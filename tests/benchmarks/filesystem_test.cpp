@@ -1,10 +1,13 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
+#include <sys/quota.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include <csignal>
+#include <cstring>
+#include <optional>
 #include <set>
 #include <thread>
 
@@ -17,10 +20,17 @@
 
 namespace {
 std::function<int(int)> faulty_sync;
+std::optional<dqblk> quota;
 }  // namespace
 
 // Stands in for the C library's, so that a test can play a faulty filesystem.
 extern "C" int fsync(int fd) { return faulty_sync ? faulty_sync(fd) : static_cast<int>(syscall(SYS_fsync, fd)); }
+
+// Likewise, for a filesystem with quotas.
+extern "C" int quotactl(int /*cmd*/, const char* /*special*/, int /*id*/, caddr_t addr) noexcept {
+  if (quota) std::memcpy(addr, &*quota, sizeof(dqblk));
+  return quota ? 0 : -1;
+}
 
 namespace shakedown {
 namespace {
@@ -56,6 +66,7 @@ class Filesystem : public testing::Test {
   // Whatever happened, the folder holds what it held.
   void TearDown() override {
     faulty_sync = nullptr;
+    quota.reset();
     EXPECT_EQ(std::vector<fs::path>(fs::directory_iterator(folder.path()), {}), std::vector{bystander});
     EXPECT_EQ(read_file(bystander), "keep");
   }
@@ -100,6 +111,11 @@ TEST_F(Filesystem, CorruptDataIsAWrongAnswer) {
   expect_both(Outcome::wrong_answer, "byte 450000");
 }
 
+TEST_F(Filesystem, EveryFileIsReadBack) {
+  faulty_sync = [files = 0](int file) mutable { return ++files == 2 ? ftruncate(file, 4096) : 0; };
+  expect_both(Outcome::wrong_answer, "holds 4096 bytes");
+}
+
 TEST_F(Filesystem, AShortFileIsAWrongAnswer) {
   faulty_sync = [](int file) { return ftruncate(file, 4096); };
   expect_both(Outcome::wrong_answer, "holds 4096 bytes");
@@ -122,6 +138,27 @@ TEST_F(Filesystem, BadInputIsRefused) {
   EXPECT_THAT(refusal(benchmark), HasSubstr("path must be given"));
   EXPECT_THAT(refusal(benchmark, {{"path", folder.path() / "absent"}}), HasSubstr("absent does not exist"));
   EXPECT_THAT(refusal(benchmark, {{"path", bystander}}), HasSubstr("is not a directory"));
+}
+
+TEST_F(Filesystem, AnUnwritablePathIsBadInputButNotInAJob) {
+  const ScratchFolder closed;
+  fs::permissions(closed.path(), fs::perms::owner_read | fs::perms::owner_exec);
+  const Arguments arguments(benchmark.parameters, {{"path", closed.path()}});
+  const uid_t user = geteuid();
+  if (user == 0 && seteuid(65534) != 0) GTEST_SKIP() << "root may write anywhere";
+  EXPECT_THROW(benchmark.check(arguments, {}), InputError);
+  EXPECT_NO_THROW(benchmark.check(arguments, {.caller = Caller::job}));
+  ASSERT_EQ(seteuid(user), 0);
+}
+
+TEST_F(Filesystem, ATenthOfTheQuotaIsTheMost) {
+  const Facts given{{"path", folder.path()}, {"seconds", "0.01"}};
+  quota = dqblk{.dqb_bhardlimit = 9000, .dqb_bsoftlimit = 1000, .dqb_curspace = 200 << 10};
+  EXPECT_EQ(measure(benchmark, given).at(0).provenance.at("file_bytes"), "81920");
+  quota = dqblk{.dqb_bhardlimit = 1000, .dqb_curspace = 2000 << 10};
+  EXPECT_THAT(refusal(benchmark, given), HasSubstr("used up"));
+  quota = dqblk{.dqb_ihardlimit = 100, .dqb_curinodes = 81};
+  EXPECT_THAT(refusal(benchmark, given), HasSubstr("19 inodes left"));
 }
 
 TEST_F(Filesystem, AllRanksShareATenthOfTheFreeSpace) {

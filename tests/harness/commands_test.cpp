@@ -210,5 +210,60 @@ TEST_F(Program, UnderMpirunOneRankSpeaks) {
   }
 }
 
+TEST_F(Program, NeitherARedirectedReportNorARepeatedJobLosesAnything) {
+  ASSERT_TRUE(run_plan(kMemory).ending.succeeded());
+  const std::string segment = read_file(folder / "out/jobs/0001/segment-0001");
+  EXPECT_EQ(run_process({{"sh", folder / "out/jobs/0001/job.sh"}}, std::chrono::minutes(1)).ending.status, 2);
+  EXPECT_EQ(read_file(folder / "out/jobs/0001/segment-0001"), segment);
+
+  write("log", "before\n");
+  wrapper = {"sh", "-c", R"({ "$0" "$@"; echo after; } >>log)"};
+  shakedown({"report", "out", "-o", "/dev/stdout"});
+  EXPECT_THAT(read_file(folder / "log"), AllOf(testing::StartsWith("before\nshakedown"), testing::EndsWith("after\n")));
+}
+
+TEST_F(Program, SharedMemoryPassesOnlyACriterionThatNamesIt) {
+  const std::string criterion = "[[criterion]]\nmetric = 'network.latency'\nmax = '1 h'\n";
+  EXPECT_EQ(run_plan(kNetwork + criterion).ending.status, 3);
+  EXPECT_THAT(shakedown({"judge", "out"}).output, HasSubstr("measured only with link=intra-node"));
+  write("named.toml", criterion + "parameters.link = 'intra-node'\n");
+  EXPECT_EQ(shakedown({"judge", "out", "--criteria", "named.toml"}).ending.status, 0);
+}
+
+// CPUs 0 and 1, as two NUMA domains.
+class TwoDomains : public Program {
+ protected:
+  void SetUp() override {
+    const std::vector<Core>& cores = Topology::here().cores();
+    if (cores.size() < 2 || cores[0].cpu != 0 || cores[1].cpu != 1) GTEST_SKIP() << "needs CPUs 0 and 1";
+    environment["HWLOC_SYNTHETIC"] = "numa:2 core:1 pu:1";
+  }
+
+  const Words bench{"bench", "memory", "--array-size", "64KiB", "--seconds", "0.01"};
+};
+
+TEST_F(TwoDomains, FewerThreadsLeaveNoDomainOut) {
+  const Completed done = run_plan(kMemory + "threads = 1\n");
+  EXPECT_TRUE(done.ending.succeeded());
+  EXPECT_THAT(results().measurements.part.labels(), ElementsAre("numa0", "numa1"));
+}
+
+TEST_F(TwoDomains, TheRealMaskHoldsAndIdleCoresAreShown) {
+  EXPECT_THAT(shakedown(bench).output, Not(HasSubstr("cores_used")));
+  wrapper = {"taskset", "-c", "1"};
+  const Completed done = shakedown(bench);
+  EXPECT_THAT(done.output, AllOf(HasSubstr("numa1"), Not(HasSubstr("numa0")), HasSubstr("cores_present: 2"),
+                                 HasSubstr("cores_used: 1")));
+  EXPECT_THAT(done.error, HasSubstr("--bind-to none"));
+  environment["HWLOC_SYNTHETIC"] = "core:1 pu:1";
+  expect_refusal(shakedown(bench), "HWLOC_SYNTHETIC");
+}
+
+TEST_F(TwoDomains, AThreadLimitIsBadInput) {
+  environment["OMP_THREAD_LIMIT"] = "1";
+  expect_refusal(shakedown(bench), "OMP_THREAD_LIMIT");
+  expect_refusal(run_plan(kMemory), "OMP_THREAD_LIMIT");
+}
+
 }  // namespace
 }  // namespace shakedown

@@ -158,5 +158,11 @@ TEST(Lease, KeepsOutASecondController) {
   EXPECT_FALSE(std::filesystem::exists(directory.lease()));
 }
 
+TEST(JobResults, MeasurementsKnowTheirStep) {
+  const Plan plan = two_steps();
+  EXPECT_EQ(results_of(plan, whole_job(20), Outcome::error).steps().at(1).measurements.at(0).provenance.at("step"),
+            "2");
+}
+
 }  // namespace
 }  // namespace shakedown

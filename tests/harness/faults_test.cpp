@@ -30,9 +30,14 @@ std::vector<pid_t> children_of(pid_t parent) {
 
 class Faults : public Program {
  protected:
+  pid_t started(const std::string& text) {
+    const pid_t id = std::stoi(text);
+    await(kLog, "process " + std::to_string(id) + " has started");
+    return id;
+  }
   // The process of the first step, or of the one after a step that finished.
-  pid_t first_benchmark() { return std::stoi(await(kLog, "process ")); }
-  pid_t second_benchmark() { return std::stoi(await(kLog, "step 1: finished\nprocess ")); }
+  pid_t first_benchmark() { return started(await(kLog, "process ")); }
+  pid_t second_benchmark() { return started(await(kLog, "step 1: finished\nprocess ")); }
   pid_t agent() { return std::stoi(await("journal.jsonl", "\"id ")); }
 
   // Starts a long sweep, and gives mpirun's id once it has yielded figures.
@@ -64,11 +69,12 @@ TEST_F(Faults, ACrashCostsOnlyThatBenchmark) {
 }
 
 TEST_F(Faults, AHangIsEndedByTheTimeOut) {
-  start_plan(kEndless + "timeout = '2s'\n" + kFilesystem);
-  const pid_t benchmark = first_benchmark();
-  kill(benchmark, SIGSTOP);
+  replace_launcher("kill -STOP $$\n");
+  start_plan(kNetwork + "timeout = '2s'\n" + kFilesystem);
+  const pid_t benchmark = std::stoi(await(kLog, "process "));
   EXPECT_EQ(finish().ending.status, 1);
-  EXPECT_THAT(outcomes(), ElementsAre("memory.triad timeout", "filesystem.write ok", "filesystem.read ok"));
+  EXPECT_THAT(outcomes(), ElementsAre("network.latency timeout", "network.bandwidth timeout", "filesystem.write ok",
+                                      "filesystem.read ok"));
   expect_gone({benchmark});
 }
 
@@ -145,15 +151,29 @@ TEST_F(Faults, AMissingLauncherLeavesTheRunIncomplete) {
 
 TEST_F(Faults, ASilentExitNeverPasses) {
   replace_launcher("exit 0\n");
-  EXPECT_EQ(run_plan(kNetwork).ending.status, 1);
-  EXPECT_THAT(outcomes(), Contains("network.latency error"));
+  EXPECT_EQ(run_plan(kNetwork).ending.status, 3);
+  EXPECT_THAT(outcomes(), Contains("network.latency not_run"));
 }
 
 TEST_F(Faults, ALauncherThatFailsIsQuoted) {
-  replace_launcher("printf '%s\\n' ---------------- 'No slots' ---------------- >&2; exit 2\n");
+  replace_launcher("printf '%s\\n' ---------------- 'No slots' ---------------- >&2; exit 127\n");
   const Completed done = run_plan(kNetwork);
-  EXPECT_EQ(done.ending.status, 1);
+  EXPECT_EQ(done.ending.status, 3);
   EXPECT_THAT(done.output, HasSubstr("No slots"));
+}
+
+TEST_F(Faults, AnotherLibrarysLauncherMeasuresNothing) {
+  replace_launcher("shift 2; \"$@\" & \"$@\"; wait\n");
+  const Completed done = run_plan(kNetwork);
+  EXPECT_EQ(done.ending.status, 3);
+  EXPECT_THAT(done.output, HasSubstr("2 ranks were launched, but MPI counts 1"));
+}
+
+TEST_F(Faults, APathThatAJobLacksIsTheNodesFault) {
+  fs::create_directory(folder / "mount");
+  replace_launcher("rmdir mount; exit 1\n");
+  EXPECT_EQ(run_plan(kNetwork + "[[benchmark]]\nname = 'filesystem'\npath = 'mount'\n").ending.status, 1);
+  EXPECT_THAT(outcomes(), Contains("filesystem.write error"));
 }
 
 TEST_F(Faults, LauncherChatterOnlyReachesTheLog) {

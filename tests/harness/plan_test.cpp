@@ -67,6 +67,7 @@ TEST(Plan, MistakesAreNamedWithTheirLine) {
       {"[[benchmark]]\nname = 'memroy'", R"(site.toml:2: unknown benchmark "memroy"; did you mean "memory"?)"},
       {"[[benchmark]]\nname = 'filesystem'", "site.toml:1: path must be given"},
       {memory + "array-size = '4 ms'", "site.toml:3: array-size: "},
+      {"timeout = '1s'\n" + memory + "seconds = 5", "site.toml:2: timeout: 1 s would stop"},
       {memory + "timeout = 90", "site.toml:3: timeout: "},
       {memory + "timeout = '0s'", "site.toml:3: timeout: "},
       {memory + "[[criterion]]\nmetric = 'memory.traid'\nmin = '1 B/s'", "did you mean \"memory.triad\"?"}};

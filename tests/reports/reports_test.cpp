@@ -36,6 +36,7 @@ Run failing_run(int nodes) {
   run.measurements.add({.node = "n002",
                         .part = "numa1",
                         .metric = "memory.triad",
+                        .attempt = 2,
                         .outcome = Outcome::wrong_answer,
                         .detail = "word 7"});
   return run;
@@ -103,6 +104,27 @@ TEST(TextReport, ListsBareMeasurements) {
   std::ostringstream out;
   write_measurements_text(out, measurements, example_run(0).metrics);
   EXPECT_EQ(out.str(), "a  memory.triad  12 GB/s  k=1\na  memory.triad  error         why\n");
+}
+
+TEST(Methods, AreToldOnceWrappedAndShortForSweeps) {
+  std::vector<Measurement> sweep;
+  shakedown::Run run{.nodes = {"a"}};
+  for (const char* ranks : {"1", "2", "3", "4", "5"}) {
+    sweep.push_back(measured("a", "cg.rate", 1, {{"ranks", ranks}}));
+    sweep.back().provenance.insert({{"wait_share", std::string("0.") + ranks}, {"note", std::string(66, 'x')}});
+    run.measurements.add(sweep.back());
+  }
+  std::ostringstream out;
+  write_methods_text(out, sweep);
+  EXPECT_EQ(out.str(), "\nMeasured by: shakedown bench cg\n  note: " + std::string(66, 'x') + R"(,
+  threads: 64
+  For cg.rate (ranks=1)
+    wait_share: 10.0%
+  For cg.rate (ranks=5)
+    wait_share: 50.0%
+  The 3 between these are shown by --json.
+)");
+  EXPECT_THAT(Page(run).text("//section[@id='provenance']"), HasSubstr("cg.rate (ranks=5)wait_share: 50.0%"));
 }
 
 TEST(JsonReport, GivesVerdictsAndFindings) {
