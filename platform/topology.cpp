@@ -67,7 +67,7 @@ Topology::Topology(const std::string& synthetic_description) {
   for (hwloc_obj_t pu = nullptr; (pu = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, pu));) {
     if (hwloc_bitmap_isset(given_.get(), pu->os_index) == 0) continue;
     hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, pu);
-    if (core && !seen_cores.insert(core).second) continue;
+    if (core != nullptr && !seen_cores.insert(core).second) continue;
 
     hwloc_obj_t memory = nearest_memory(pu);
     cores_.push_back({static_cast<int>(pu->os_index), static_cast<int>(memory->os_index)});
@@ -77,7 +77,7 @@ Topology::Topology(const std::string& synthetic_description) {
     domain->cores.push_back(cores_.back());
 
     hwloc_obj_t cache = outermost_cache(pu);
-    if (cache && seen_caches.insert(cache).second) cache_bytes_ += cache->attr->cache.size;
+    if (cache != nullptr && seen_caches.insert(cache).second) cache_bytes_ += cache->attr->cache.size;
     if (cache && cores_.size() == 1)
       cache_per_core_ =
           cache_bytes_ / std::max(1, hwloc_get_nbobjs_inside_cpuset_by_type(topology, cache->cpuset, HWLOC_OBJ_CORE));
