@@ -28,4 +28,6 @@ target_link_libraries(shakedown_kernels
   PRIVATE PkgConfig::hwy PkgConfig::xxhash pugixml::pugixml ZLIB::ZLIB
 )
 # Fused multiply-adds come from contraction; complex products need no rescue from infinities, which fail anyway.
-target_compile_options(shakedown_kernels PRIVATE -ffp-contract=fast -fcx-limited-range -fno-math-errno)
+target_compile_options(shakedown_kernels PRIVATE -ffp-contract=fast -fcx-limited-range -fno-math-errno -fno-signed-zeros)
+# Packing the parts of plain complex numbers into vectors stalls on every store.
+set_source_files_properties(seeded.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)

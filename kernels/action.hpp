@@ -37,6 +37,8 @@ struct Action {
     if (staggered()) return 2 * mass;
     return op == Operator::dwf ? 5 - m5 : 4 + mass;
   }
+  // H is this times the bare sum over hops.
+  constexpr double hop_factor() const { return staggered() ? 1 : -0.5; }
   // The weight of asqtad's three-link hop.
   double naik() const { return -1 / (24 * u0 * u0); }
 };

@@ -26,86 +26,90 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 #include "kernels/site/colour-inl.hpp"
+#include "kernels/site/staggered-inl.hpp"
 
 // A matrix whose rows are SIMD vectors, padded to four columns.
-struct alignas(32) Rows {
-  std::array<Complex<std::array<double, 4>>, 3> row;
+template <class T>
+struct alignas(4 * sizeof(T)) VectorRows {
+  using Tag = hn::CappedTag<T, 4>;
+  // As many columns as a vector holds, in registers.
+  using Columns = Colours<hn::Vec<Tag>>;
+
+  std::array<Complex<std::array<T, 4>>, 3> row;
+
+  void assign(const Matrix& matrix) {
+    for (int i = 0; i < 3; ++i)
+      for (int j = 0; j < 3; ++j) {
+        row[i].re[j] = static_cast<T>(matrix[i][j].real());
+        row[i].im[j] = static_cast<T>(matrix[i][j].imag());
+      }
+  }
+
+  Matrix matrix() const {
+    Matrix result;
+    for (int i = 0; i < 3; ++i)
+      for (int j = 0; j < 3; ++j) result[i][j] = {row[i].re[j], row[i].im[j]};
+    return result;
+  }
+
+  SHAKEDOWN_INLINE Columns columns(std::size_t first) const {
+    const auto part = [&](int i) SHAKEDOWN_INLINE_LAMBDA {
+      return Complex<hn::Vec<Tag>>{hn::Load(Tag(), &row[i].re[first]), hn::Load(Tag(), &row[i].im[first])};
+    };
+    return {part(0), part(1), part(2)};
+  }
+
+  // To make(first column), a vector's worth of columns at a time.
+  SHAKEDOWN_INLINE void set(const auto& make) {
+    for (std::size_t first = 0; first < 3; first += hn::MaxLanes(Tag())) {
+      const Columns made = make(first);
+      SHAKEDOWN_UNROLL
+      for (int i = 0; i < 3; ++i) {
+        hn::Store(made[i].re, Tag(), &row[i].re[first]);
+        hn::Store(made[i].im, Tag(), &row[i].im[first]);
+      }
+    }
+  }
+
+  // Row i with each entry spread over a vector, as the site arithmetic takes a link.
+  SHAKEDOWN_INLINE Columns operator()(int i) const {
+    const auto entry = [&](int j) SHAKEDOWN_INLINE_LAMBDA {
+      return Complex<hn::Vec<Tag>>{hn::Set(Tag(), row[i].re[j]), hn::Set(Tag(), row[i].im[j])};
+    };
+    return {entry(0), entry(1), entry(2)};
+  }
+
+  SHAKEDOWN_INLINE Columns operator*(const Columns& b) const {
+    return {row_times((*this)(0), b), row_times((*this)(1), b), row_times((*this)(2), b)};
+  }
+
+  // To x a + y b.
+  SHAKEDOWN_INLINE void mix(double x, const VectorRows& a, double y, const VectorRows& b) {
+    set([&](std::size_t first) SHAKEDOWN_INLINE_LAMBDA {
+      const auto u = hn::Set(Tag(), static_cast<T>(x));
+      const auto v = hn::Set(Tag(), static_cast<T>(y));
+      Columns sum = a.columns(first);
+      const Columns other = b.columns(first);
+      SHAKEDOWN_UNROLL
+      for (int i = 0; i < 3; ++i) sum[i] = {u * sum[i].re + v * other[i].re, u * sum[i].im + v * other[i].im};
+      return sum;
+    });
+  }
+
+  // For a matrix in an array that is being swept.
+  SHAKEDOWN_INLINE void prefetch_later() const {
+    for (std::size_t offset = 0; offset < sizeof row; offset += 64)
+      __builtin_prefetch(reinterpret_cast<const char*>(this + 4) + offset);
+  }
 };
-
-constexpr hn::CappedTag<double, 4> kRowTag;
-using RowVec = hn::Vec<hn::CappedTag<double, 4>>;
-
-Rows to_rows(const Matrix& matrix) {
-  Rows rows{};
-  for (int i = 0; i < 3; ++i)
-    for (int j = 0; j < 3; ++j) {
-      rows.row[i].re[j] = matrix[i][j].real();
-      rows.row[i].im[j] = matrix[i][j].imag();
-    }
-  return rows;
-}
-
-Matrix to_matrix(const Rows& rows) {
-  Matrix matrix;
-  for (int i = 0; i < 3; ++i)
-    for (int j = 0; j < 3; ++j) matrix[i][j] = {rows.row[i].re[j], rows.row[i].im[j]};
-  return matrix;
-}
-
-SHAKEDOWN_INLINE Complex<RowVec> load_row(const Rows& matrix, int i, std::size_t column) {
-  return {hn::Load(kRowTag, &matrix.row[i].re[column]), hn::Load(kRowTag, &matrix.row[i].im[column])};
-}
-
-// Sets each row i of `matrix` to make(i, first column), as many columns at a time as a vector holds.
-SHAKEDOWN_INLINE void set_rows(Rows& matrix, const auto& make) {
-  SHAKEDOWN_UNROLL
-  for (int i = 0; i < 3; ++i)
-    for (std::size_t column = 0; column < 3; column += hn::MaxLanes(kRowTag)) {
-      const Complex<RowVec> row = make(i, column);
-      hn::Store(row.re, kRowTag, &matrix.row[i].re[column]);
-      hn::Store(row.im, kRowTag, &matrix.row[i].im[column]);
-    }
-}
-
-// sum += a b, or a^+ b
-template <bool Adjoint = false>
-HWY_NOINLINE void add_product(Rows& HWY_RESTRICT sum, const Rows& a, const Rows& b) {
-  set_rows(sum, [&](int i, std::size_t column) SHAKEDOWN_INLINE_LAMBDA {
-    Complex<RowVec> row = load_row(sum, i, column);
-    SHAKEDOWN_UNROLL
-    for (int k = 0; k < 3; ++k) {
-      const auto& entries = a.row[Adjoint ? k : i];
-      const Complex<RowVec> entry{hn::Set(kRowTag, entries.re[Adjoint ? i : k]),
-                                  hn::Set(kRowTag, entries.im[Adjoint ? i : k])};
-      Adjoint ? add_conjugate_product(row, entry, load_row(b, k, column))
-              : add_product(row, entry, load_row(b, k, column));
-    }
-    return row;
-  });
-}
-
-template <bool Adjoint = false>
-SHAKEDOWN_INLINE Rows product(const Rows& a, const Rows& b) {
-  Rows result{};
-  add_product<Adjoint>(result, a, b);
-  return result;
-}
-
-SHAKEDOWN_INLINE Rows mixed(double x, const Rows& a, double y, const Rows& b) {
-  Rows result{};
-  set_rows(result, [&](int i, std::size_t column) SHAKEDOWN_INLINE_LAMBDA {
-    const Complex<RowVec> first = load_row(a, i, column);
-    const Complex<RowVec> second = load_row(b, i, column);
-    return Complex<RowVec>{hn::Set(kRowTag, x) * first.re + hn::Set(kRowTag, y) * second.re,
-                           hn::Set(kRowTag, x) * first.im + hn::Set(kRowTag, y) * second.im};
-  });
-  return result;
-}
 
 // The sites of one slice: the rank's own and, where the lattice is cut, two more on each side. It is treated as
 // periodic, so that what is computed on that rim is wrong but never reaches the rank's own sites.
+template <class T>
 class Slice {
  public:
+  using Rows = VectorRows<T>;
+
   Slice(const GaugeField& gauge, const Decomposition& decomposition, int mu)
       : gauge_(gauge), decomposition_(decomposition), mu_(mu) {
     const Extents extents = extents_of(decomposition, mu);
@@ -123,9 +127,11 @@ class Slice {
             x[sideways(a)] >= rim[sideways(a)] && sites_[site].x[sideways(a)] < decomposition.local[sideways(a)];
       }
     }
-    Rows* next = (pages_ = Pages(kMatrices * sites_.size() * sizeof(Rows))).as<Rows>().data();
+    // Spare room for prefetching, and odd, so that the arrays start in different cache sets.
+    const std::size_t length = sites_.size() + 7;
+    Rows* next = (pages_ = Pages(kMatrices * length * sizeof(Rows))).template as<Rows>().data();
     for (auto* group : {&lower_, &upper_, &upper_adjoint_, &thin_, &mixed_, &inner_})
-      for (Rows*& field : *group) field = std::exchange(next, next + sites_.size());
+      for (Rows*& field : *group) field = std::exchange(next, next + length);
   }
 
   static double bytes(const Decomposition& decomposition) {
@@ -148,9 +154,7 @@ class Slice {
         if (fattens)
           deliver(site, position, 2 * mu_, parity, sink, [&] { return fat_link(site, position, 1 / (u0 * u0)); });
         if (position >= -1)
-          deliver(site, position - 2, 8 + 2 * mu_, parity, sink, [&] {
-            return product(thin(position - 2)[site], product(thin(position - 1)[site], thin(position)[site]));
-          });
+          deliver(site, position - 2, 8 + 2 * mu_, parity, sink, [&] { return long_link(site, position - 2); });
       }
     }
   }
@@ -185,20 +189,39 @@ class Slice {
     std::swap(lower_, upper_);
 #pragma omp for schedule(static)
     for (std::size_t site = 0; site < sites_.size(); ++site) {
-      thin(position)[site] = to_rows(link_at(site, position, mu_));
+      thin(position)[site].assign(link_at(site, position, mu_));
       for (int a = 0; a < 3 && sideways_too; ++a) {
         const Matrix link = link_at(site, position + 1, sideways(a));
-        upper_[a][site] = to_rows(link);
-        upper_adjoint_[a][site] = to_rows(adjoint(link));
+        upper_[a][site].assign(link);
+        upper_adjoint_[a][site].assign(adjoint(link));
       }
     }
   }
 
   // sum += S_a field
-  void add_staples(Rows& sum, int a, const Rows* field, std::size_t site) const {
+  HWY_NOINLINE void add_staples(Rows& sum, int a, const Rows* field, std::size_t site) const {
+    const std::size_t ahead = sites_[site].ahead[a];
     const std::size_t behind = sites_[site].behind[a];
-    add_product(sum, lower_[a][site], product(field[sites_[site].ahead[a]], upper_adjoint_[a][site]));
-    add_product<true>(sum, lower_[a][behind], product(field[behind], upper_[a][behind]));
+    // There are more arrays here than the hardware will follow.
+    field[ahead].prefetch_later();
+    field[behind].prefetch_later();
+    for (const auto& [links, at] :
+         {std::pair{&lower_, site}, {&lower_, behind}, {&upper_adjoint_, site}, {&upper_, behind}})
+      (*links)[a][at].prefetch_later();
+    sum.set([&](std::size_t first) SHAKEDOWN_INLINE_LAMBDA {
+      auto total = sum.columns(first);
+      add_link_times<3>(total, lower_[a][site], field[ahead] * upper_adjoint_[a][site].columns(first));
+      add_adjoint_times<3>(total, lower_[a][behind], field[behind] * upper_[a][behind].columns(first));
+      return total;
+    });
+  }
+
+  Rows long_link(std::size_t site, int position) const {
+    Rows link;
+    link.set([&](std::size_t first) SHAKEDOWN_INLINE_LAMBDA {
+      return thin(position)[site] * (thin(position + 1)[site] * thin(position + 2)[site].columns(first));
+    });
+    return link;
   }
 
   // Leaves the square brackets of the formula in inner_. `w` is 1 / u0^2.
@@ -207,10 +230,13 @@ class Slice {
 #pragma omp for schedule(static)
     for (std::size_t site = 0; site < sites_.size(); ++site)
       for (int a = 0; a < 3; ++a) {
-        Rows staples{};
+        Rows& staples = inner_[a][site];
+        staples.prefetch_later();
+        mixed_[a][site].prefetch_later();
+        staples.mix(0, u[site], 0, u[site]);
         add_staples(staples, a, u, site);
-        mixed_[a][site] = mixed(w * w / 64, u[site], w * w * w / 384, staples);
-        inner_[a][site] = mixed(w / 16, u[site], -w * w / 16, staples);
+        mixed_[a][site].mix(w * w / 64, u[site], w * w * w / 384, staples);
+        inner_[a][site].mix(w / 16, u[site], -w * w / 16, staples);
       }
 #pragma omp for schedule(static)
     for (std::size_t site = 0; site < sites_.size(); ++site)
@@ -221,7 +247,8 @@ class Slice {
   }
 
   Rows fat_link(std::size_t site, int position, double w) const {
-    Rows sum = mixed(5.0 / 8, thin(position)[site], 6 * w * w / 16, thin(position)[site]);
+    Rows sum;
+    sum.mix(5.0 / 8, thin(position)[site], 6 * w * w / 16, thin(position)[site]);
     for (int a = 0; a < 3; ++a) add_staples(sum, a, inner_[a], site);
     return sum;
   }
@@ -234,7 +261,7 @@ class Slice {
     const bool forward = parity_of(x) == parity;
     if (!forward) x[mu_] += hop_number(forward_hop).steps;
     if (x[mu_] < 0 || x[mu_] >= decomposition_.local[mu_]) return;
-    const Matrix link = to_matrix(make());
+    const Matrix link = make().matrix();
     sink(x, forward ? forward_hop : forward_hop + 1, forward ? link : adjoint(link));
   }
 
@@ -251,9 +278,13 @@ class Slice {
   std::array<Rows*, 3> inner_{};
 };
 
-void make_links(const GaugeField& gauge, double u0, const Decomposition& decomposition, Parity parity,
-                const LinkSink& sink) {
-  for (int mu = 0; mu < kDimensions; ++mu) Slice(gauge, decomposition, mu).make_links(u0, parity, sink);
+void make_links(const GaugeField& gauge, double u0, Precision precision, const Decomposition& decomposition,
+                Parity parity, const LinkSink& sink) {
+  for (int mu = 0; mu < kDimensions; ++mu)
+    if (precision == Precision::single)
+      Slice<float>(gauge, decomposition, mu).make_links(u0, parity, sink);
+    else
+      Slice<double>(gauge, decomposition, mu).make_links(u0, parity, sink);
 }
 
 }  // namespace
@@ -265,13 +296,14 @@ namespace shakedown::qcd {
 
 HWY_EXPORT(make_links);
 
-double asqtad_scratch_bytes(const Decomposition& decomposition) {
-  return HWY_STATIC_DISPATCH(Slice)::bytes(decomposition);
+double asqtad_scratch_bytes(Precision precision, const Decomposition& decomposition) {
+  using HWY_NAMESPACE::Slice;
+  return precision == Precision::single ? Slice<float>::bytes(decomposition) : Slice<double>::bytes(decomposition);
 }
 
-void make_asqtad_links(const GaugeField& gauge, double u0, const Decomposition& decomposition, Parity parity,
-                       const LinkSink& sink) {
-  HWY_DYNAMIC_DISPATCH(make_links)(gauge, u0, decomposition, parity, sink);
+void make_asqtad_links(const GaugeField& gauge, double u0, Precision precision, const Decomposition& decomposition,
+                       Parity parity, const LinkSink& sink) {
+  HWY_DYNAMIC_DISPATCH(make_links)(gauge, u0, precision, decomposition, parity, sink);
 }
 
 }  // namespace shakedown::qcd

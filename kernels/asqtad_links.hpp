@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "kernels/action.hpp"
 #include "kernels/decomposition.hpp"
 #include "kernels/gauge/field.hpp"
 
@@ -13,10 +14,10 @@ using LinkSink = std::function<void(const Coordinate&, int hop, const Matrix&)>;
 
 // Gives `sink` the sixteen links of each of this rank's sites of one parity: fat links for the short hops, and the
 // plain product of three links for the long ones. Phases, signs and the Naik weight are left to the hop.
-void make_asqtad_links(const GaugeField& gauge, double u0, const Decomposition& decomposition, Parity parity,
-                       const LinkSink& sink);
+void make_asqtad_links(const GaugeField& gauge, double u0, Precision precision, const Decomposition& decomposition,
+                       Parity parity, const LinkSink& sink);
 
 // What it needs meanwhile.
-double asqtad_scratch_bytes(const Decomposition& decomposition);
+double asqtad_scratch_bytes(Precision precision, const Decomposition& decomposition);
 
 }  // namespace shakedown::qcd

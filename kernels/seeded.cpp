@@ -18,7 +18,7 @@ double uniform(std::uint64_t bits) {
   return static_cast<double>(static_cast<int>(bits % (2 * kHalfRange) | 1) - kHalfRange) / kHalfRange;
 }
 
-std::complex<double> random_number(std::uint64_t stream, std::uint64_t position) {
+inline std::complex<double> random_number(std::uint64_t stream, std::uint64_t position) {
   const std::uint64_t bits = scrambled(stream + position * 0x9e3779b97f4a7c15);
   return {uniform(bits), uniform(bits >> 32)};
 }

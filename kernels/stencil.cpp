@@ -120,7 +120,7 @@ std::uint64_t Stencil::number_of(const Crossing& crossing) {
 
 void Stencil::link_neighbours(Parity parity) {
   std::vector<Neighbour>& neighbours = halves_[parity].neighbours;
-  neighbours.resize(std::size_t{blocks()} * hops());
+  neighbours.resize(std::size_t{blocks() + 1} * hops());
 #pragma omp parallel
   {
     std::map<Crossing, std::uint64_t> seen;

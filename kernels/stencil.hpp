@@ -50,7 +50,7 @@ struct Face {
 struct HalfStencil {
   std::vector<Coordinate> sites;      // each block's first lane; blocks are stored in the order in which they are swept
   std::uint32_t interior = 0;         // the blocks before this one read no ghosts
-  std::vector<Neighbour> neighbours;  // [block][hop]
+  std::vector<Neighbour> neighbours;  // [block][hop], and a spare block for looking ahead
   std::vector<Ghost> ghosts;
   std::vector<Face> faces;
   std::uint32_t ghost_sites = 0;

@@ -42,14 +42,14 @@ inline Matrix completed(Matrix u) {
 
 // The SU(3) matrix that Gram-Schmidt makes of the first two rows.
 inline Matrix reunitarised(Matrix u) {
-  const auto normalise = [](MatrixRow& row) {
-    const double factor = 1 / std::sqrt(squared(row[0]) + squared(row[1]) + squared(row[2]));
-    for (auto& entry : row) entry *= factor;
-  };
-  normalise(u[0]);
+  const auto norm = [](const MatrixRow& row) { return squared(row[0]) + squared(row[1]) + squared(row[2]); };
+  // Scaling comes last, so that the two square roots need not wait for each other.
+  const double first = norm(u[0]);
   const auto overlap = std::conj(u[0][0]) * u[1][0] + std::conj(u[0][1]) * u[1][1] + std::conj(u[0][2]) * u[1][2];
-  for (int j = 0; j < 3; ++j) u[1][j] -= overlap * u[0][j];
-  normalise(u[1]);
+  for (int j = 0; j < 3; ++j) u[1][j] = first * u[1][j] - overlap * u[0][j];
+  const std::array factors{1 / std::sqrt(first), 1 / std::sqrt(norm(u[1]))};
+  for (int i = 0; i < 2; ++i)
+    for (auto& entry : u[i]) entry *= factors[i];
   return completed(u);
 }
 

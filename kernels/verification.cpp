@@ -64,8 +64,11 @@ SpinorField reference_hop(const Problem& problem, const SpinorField& psi) {
 }  // namespace
 
 std::optional<std::string> find_wrong_hop(const Backend& backend, const SpinorField& even, std::int64_t sites) {
-  return find_difference(backend.problem(), "the hop", kOdd, sites, reader(backend, Field::odd),
-                         reference_hop(backend.problem(), even));
+  const Problem& problem = backend.problem();
+  const auto scaled = [&](const Coordinate& x, int slice) {
+    return combined({}, problem.action.hop_factor(), backend.read(Field::odd, x, slice));
+  };
+  return find_difference(problem, "the hop", kOdd, sites, scaled, reference_hop(problem, even));
 }
 
 std::optional<std::string> find_wrong_operator(Backend& backend, const SpinorField& source, std::int64_t sites) {

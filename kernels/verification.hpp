@@ -9,7 +9,12 @@
 // Each gives a description of the first site that is wrong by more than rounding, or is not a number.
 namespace shakedown::qcd {
 
-// That Field::odd holds the hop of `even`.
+// The hop as lattice codes time it and count its flops: the bare sum, from Field::source to Field::odd.
+inline Step bare_hop(const Action& action) {
+  return {.out = Field::odd, .hop_of = Field::source, .hop_weight = 1 / action.hop_factor()};
+}
+
+// That Field::odd holds the bare_hop() of `even`.
 std::optional<std::string> find_wrong_hop(const Backend& backend, const SpinorField& even, std::int64_t sites);
 
 // That the steps of a solve apply H in both directions, D and its inverse. Collective, and it overwrites every field

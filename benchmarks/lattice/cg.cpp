@@ -39,7 +39,7 @@ Benchmark cg_benchmark() {
   return {.name = "cg",
           .help = "the even-odd conjugate-gradient solver of a lattice Dirac operator",
           .parameters = {kOperator, kLattice, kVolume, kLs, kPrecision, kDevice, kGauge, kGrid, kInstructionSet,
-                         kIterations, kSeconds, kThreads},
+                         kIterations, kSamplingSeconds, kThreads},
           .metrics = {rate_of("wilson"), time_of("wilson"), rate_of("dwf"), time_of("dwf"), rate_of("asqtad"),
                       time_of("asqtad")},
           .placement = rank_per_domain,

@@ -29,8 +29,8 @@ Benchmark dslash_benchmark() {
   return {
       .name = "dslash",
       .help = "the even-odd hop of a lattice Dirac operator",
-      .parameters = {kOperator, kLattice, kVolume, kLs, kPrecision, kDevice, kGauge, kGrid, kInstructionSet, kSeconds,
-                     kThreads},
+      .parameters = {kOperator, kLattice, kVolume, kLs, kPrecision, kDevice, kGauge, kGrid, kInstructionSet,
+                     kSamplingSeconds, kThreads},
       .metrics = {rate_of("wilson"), rate_of("dwf"), rate_of("asqtad")},
       .placement = rank_per_domain,
       .check = [](const auto& arguments,

@@ -25,7 +25,7 @@ Facts roofline(const Workload& workload, Work work, int link_reals, double rate,
   const double bound = std::min(peak, bandwidth * flops_of(work, workload.action.op) / site_bytes);
   return {{"peak_flop_rate", format_number(std::round(peak))},
           {"read_bandwidth", format_number(std::round(bandwidth))},
-          {"roofline", format_number(std::round(bound))},
+          {"roofline_flop_rate", format_number(std::round(bound))},
           {"roofline_share", fmt::format("{:.3f}", rate / bound)}};
 }
 
@@ -74,7 +74,7 @@ Timing time_workload(const Workload& workload, Work work, const Context& context
   auto backend = make_backend(workload, ranks);
   const int link_reals = backend->method().link_reals;
   figure.provenance = provenance_of(*backend);
-  const StoppingRule rule{.limit = context.get(kSeconds)};
+  const StoppingRule rule{.limit = context.get(kSamplingSeconds)};
   Trial trial = work == Work::hop ? time_hops(*backend, rule)
                                   : time_iterations(*backend, rule, static_cast<int>(context.get(kIterations)));
   timing.seconds = trial.seconds;

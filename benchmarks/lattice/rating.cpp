@@ -68,7 +68,7 @@ void run(Context& context) {
 Benchmark rating_benchmark() {
   return {.name = "rating",
           .help = "MFlops per node for domain wall and asqtad, and the USQCD-style cluster rating",
-          .parameters = {kVolume, kClusterNodes, kDevice, kIterations, kSeconds, kThreads},
+          .parameters = {kVolume, kClusterNodes, kDevice, kIterations, kSamplingSeconds, kThreads},
           .metrics = {kDwf, kAsqtad, kCluster, kBound},
           .scope = Scope::all_nodes,
           .placement = rank_per_domain,

@@ -114,16 +114,16 @@ void run(Context& context) {
 }  // namespace
 
 Benchmark scaling_benchmark() {
-  return {
-      .name = "scaling",
-      .help = "weak or strong scaling of the solver over a growing job",
-      .parameters = {kMode, kOperator, kLattice, kVolume, kLs, kPrecision, kDevice, kIterations, kSeconds, kThreads},
-      .metrics = {kRate, kEfficiency},
-      .scope = Scope::all_nodes,
-      .placement = rank_per_domain,
-      .check = check,
-      .memory = memory,
-      .run = run};
+  return {.name = "scaling",
+          .help = "weak or strong scaling of the solver over a growing job",
+          .parameters = {kMode, kOperator, kLattice, kVolume, kLs, kPrecision, kDevice, kIterations, kSamplingSeconds,
+                         kThreads},
+          .metrics = {kRate, kEfficiency},
+          .scope = Scope::all_nodes,
+          .placement = rank_per_domain,
+          .check = check,
+          .memory = memory,
+          .run = run};
 }
 
 }  // namespace shakedown

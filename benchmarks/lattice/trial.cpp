@@ -94,7 +94,7 @@ class Repeats {
 
 Trial time_hops(Backend& backend, const StoppingRule& rule) {
   const SpinorField source = fill_source(backend);
-  const auto hop = [&] { backend.run({.out = Field::odd, .hop_of = Field::source}); };
+  const auto hop = [&, step = bare_hop(backend.problem().action)] { backend.run(step); };
   Trial trial;
   hop();
   note(trial, find_wrong_hop(backend, source, sampled_sites()));

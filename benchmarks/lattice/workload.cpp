@@ -17,7 +17,8 @@ namespace {
 // of cache. Fermilab's for domain wall is 14x7x7x16, which has as many sites as the box here but odd extents.
 Extents sites_per_core(Operator op, std::string_view volume) {
   if (volume == "fermilab") return op == Operator::dwf ? Extents{14, 14, 14, 4} : Extents{14, 14, 14, 14};
-  return op == Operator::dwf ? Extents{16, 16, 16, 8} : Extents{16, 16, 32, 32};
+  if (op == Operator::wilson) return {16, 16, 32, 32};
+  return {16, 16, 16, op == Operator::dwf ? 8 : 32};
 }
 
 // From the gauge file or the flag.
@@ -110,11 +111,14 @@ Placement rank_per_domain(const Arguments& arguments, const Topology& topology) 
 }
 
 std::unique_ptr<Backend> make_backend(const Workload& workload, const Communicator& ranks) {
-  use_instruction_set(workload.instruction_set.value_or(instruction_sets().front()));
-  return make_cpu_backend(
-      {workload.action, workload.precision,
-       workload.gauge_file ? open_gauge_file(*workload.gauge_file) : seeded_gauge_field(workload.lattice, 1),
-       Decomposition(workload.lattice, workload.grid, ranks.rank()), ranks});
+  const Decomposition decomposition(workload.lattice, workload.grid, ranks.rank());
+  if (workload.instruction_set)
+    use_instruction_set(*workload.instruction_set);
+  else
+    use_instruction_set_for(workload.action, workload.precision, decomposition);
+  const GaugeField gauge =
+      workload.gauge_file ? open_gauge_file(*workload.gauge_file) : seeded_gauge_field(workload.lattice, 1);
+  return make_cpu_backend({workload.action, workload.precision, gauge, decomposition, ranks});
 }
 
 }  // namespace shakedown::qcd

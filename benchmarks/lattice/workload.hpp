@@ -39,6 +39,9 @@ inline const IntegerParameter kIterations({.name = "iterations",
                                            .default_value = "20",
                                            .min = 1,
                                            .max = 1e6});
+// Longer than the usual, so that it outlasts making the links.
+inline const DurationParameter kSamplingSeconds(
+    {.name = kSeconds.name, .help = kSeconds.help, .default_value = "2", .min = kSeconds.min, .max = kSeconds.max});
 
 struct Workload {
   Action action;

@@ -37,7 +37,7 @@ class CpuBackend final : public Backend {
   bool from_memory() const { return out_of_cache(fields_.bytes_in_use(), team_.size()); }
   Epilogue<T> epilogue_of(const Step& step) const;
   Sweep<T> sweep_to(Parity parity, const Step& step);
-  double gather(const Sweep<T>& sweep, Loop<T> pack);
+  double gather(const Sweep<T>& sweep, const Loops<T>& loops);
   double gather_and_scatter(Sweep<T> sweep);
   double wilson_hop(const Step& step);
   double staggered_hop(const Step& step);
@@ -91,22 +91,24 @@ Method CpuBackend<T>::method() const {
 
 template <class T>
 Epilogue<T> CpuBackend<T>::epilogue_of(const Step& step) const {
-  const double scale = scalars_[step.scale] / (step.invert ? action().diagonal() : 1);
+  const double sum_weight = step.hop_of ? step.hop_weight * action().hop_factor() : 1;
+  const double scale = sum_weight * scalars_[step.scale] / (step.invert ? action().diagonal() : 1);
   Epilogue<T> epilogue{
       .out = fields_[step.out],
       .self = step.self ? fields_[*step.self] : nullptr,
       .solution = step.advance ? fields_[Field::solution] : nullptr,
       .direction = fields_[Field::direction],
       .vectors = layout_.vectors,
-      .hop_weight = static_cast<T>(step.hop_weight),
-      .self_weight = static_cast<T>(step.diagonal ? action().diagonal() : 1),
+      .self_weight = static_cast<T>((step.diagonal ? action().diagonal() : 1) / sum_weight),
+      .couple_weight = static_cast<T>(1 / sum_weight),
       .scale = {static_cast<T>(scale), static_cast<T>(step.gamma5 && !action().staggered() ? -scale : scale)},
       .keep = static_cast<T>(scalars_[step.keep]),
       .alpha = static_cast<T>(scalars_[Factor::alpha]),
       .keeps = step.keep != Factor::zero,
-      .plain = step.plain(),
+      .plain = step.plain() && sum_weight == 1,
       // A staggered field is small beside its links, and may well stay in cache.
-      .stream = from_memory() && !action().staggered()};
+      .stream = from_memory() && !action().staggered(),
+      .norm = step.norm != Norm::none};
   if (!chains_.empty()) {
     const std::array chains{&chains_[step.transpose ? 1 : 0], &chains_[step.transpose ? 0 : 1]};
     if (step.diagonal) epilogue.couple = {chains[0], chains[1]};
@@ -120,7 +122,8 @@ Sweep<T> CpuBackend<T>::sweep_to(Parity parity, const Step& step) {
   const T* links = fields_.links(parity);
   return {.half = &stencil_.half(parity),
           .crossings = crossings_.data(),
-          .cold = from_memory() ? cold_hops_[parity].data() : nullptr,
+          // In a solve, what other cores have just written is as far away as memory.
+          .cold = from_memory() || (team_.size() > 1 && !step.plain()) ? cold_hops_[parity].data() : nullptr,
           .links = links,
           .in = step.hop_of && parity == parity_of(step.out) ? fields_[*step.hop_of] : nullptr,
           .outgoing = outgoing_.as<T>().data(),
@@ -133,13 +136,13 @@ Sweep<T> CpuBackend<T>::sweep_to(Parity parity, const Step& step) {
 }
 
 template <class T>
-double CpuBackend<T>::gather(const Sweep<T>& sweep, Loop<T> pack) {
-  return team_.run(sweep, *sweep.half, [&](Worker worker) {
-    worker.start_exchange(pack, HaloExchange::Way::forwards);
-    worker.run_during_exchange(loops_.hop, worker.share().interior);
-    worker.finish_exchange();
-    worker.run(loops_.hop, worker.share().boundary);
-  });
+double CpuBackend<T>::gather(const Sweep<T>& sweep, const Loops<T>& loops) {
+  return team_.run({sweep, sweep.half, loops, [](Worker worker) {
+                      worker.start_exchange(worker.loops().pack, HaloExchange::Way::forwards);
+                      worker.run_during_exchange(worker.loops().hop, worker.share().interior);
+                      worker.finish_exchange();
+                      worker.run(worker.loops().hop, worker.share().boundary);
+                    }});
 }
 
 // Each of the two exchanges has half of the interior to hide behind. The second ends when the sums are collected.
@@ -147,53 +150,54 @@ template <class T>
 double CpuBackend<T>::gather_and_scatter(Sweep<T> sweep) {
   sweep.scattered = fields_[Field::odd];
   scattered_ = true;
-  return team_.run(sweep, *sweep.half, [&](Worker worker) {
-    if (sweep.in) worker.start_exchange(loops_.pack, HaloExchange::Way::forwards);
-    worker.run_during_exchange(loops_.hop, worker.share().interior.part(0, 2));
-    worker.finish_exchange();
-    worker.run(loops_.hop, worker.share().boundary);
-    worker.meet();
-    worker.start_exchange(loops_.unsum, HaloExchange::Way::backwards);
-    worker.run_during_exchange(loops_.hop, worker.share().interior.part(1, 2));
-  });
+  return team_.run({sweep, sweep.half, loops_, [](Worker worker) {
+                      if (worker.sweep().in) worker.start_exchange(worker.loops().pack, HaloExchange::Way::forwards);
+                      worker.run_during_exchange(worker.loops().hop, worker.share().interior.part(0, 2));
+                      worker.finish_exchange();
+                      worker.run(worker.loops().hop, worker.share().boundary);
+                      worker.meet();
+                      worker.start_exchange(worker.loops().unsum, HaloExchange::Way::backwards);
+                      worker.run_during_exchange(worker.loops().hop, worker.share().interior.part(1, 2));
+                    }});
 }
 
 template <class T>
 double CpuBackend<T>::wilson_hop(const Step& step) {
   const Parity parity = parity_of(step.out);
   Sweep<T> sweep = sweep_to(parity, step);
-  const bool ready = std::exchange(packed_, std::nullopt) == step.hop_of;
+  Loops<T> loops = loops_;
+  if (std::exchange(packed_, std::nullopt) == step.hop_of) loops.pack = nullptr;
   // Only boundary blocks have Ghosts, and by the time that they are stored this hop's halo has left.
   if (step.hop_follows && !sweep.half->faces.empty()) {
     sweep.own_ghosts = &own_ghosts_[parity];
     sweep.next_half = &stencil_.half(other(parity));
     packed_ = step.out;
   }
-  return gather(sweep, ready ? nullptr : loops_.pack);
+  return gather(sweep, loops);
 }
 
 template <class T>
 double CpuBackend<T>::staggered_hop(const Step& step) {
   Sweep<T> sweep = sweep_to(kOdd, step);
-  if (step.out == Field::odd) return step.hop_follows ? gather_and_scatter(sweep) : gather(sweep, loops_.pack);
+  if (step.out == Field::odd) return step.hop_follows ? gather_and_scatter(sweep) : gather(sweep, loops_);
 
   if (!scattered_) gather_and_scatter(sweep);
   scattered_ = false;
   sweep.own_ghosts = &own_ghosts_[kEven];
-  return team_.run(sweep, stencil_.half(kEven), [&](Worker worker) {
-    worker.run_during_exchange(loops_.collect, worker.share().interior);
-    worker.finish_exchange();
-    worker.run(loops_.collect, worker.share().boundary);
-  });
+  return team_.run({sweep, &stencil_.half(kEven), loops_, [](Worker worker) {
+                      worker.run_during_exchange(worker.loops().collect, worker.share().interior);
+                      worker.finish_exchange();
+                      worker.run(worker.loops().collect, worker.share().boundary);
+                    }});
 }
 
 template <class T>
 double CpuBackend<T>::no_hop(const Step& step) {
   packed_.reset();
-  return team_.run({.epilogue = epilogue_of(step)}, stencil_.half(parity_of(step.out)), [&](Worker worker) {
-    worker.run(loops_.no_hop, worker.share().interior);
-    worker.run(loops_.no_hop, worker.share().boundary);
-  });
+  return team_.run({{.epilogue = epilogue_of(step)}, &stencil_.half(parity_of(step.out)), loops_, [](Worker worker) {
+                      worker.run(worker.loops().no_hop, worker.share().interior);
+                      worker.run(worker.loops().no_hop, worker.share().boundary);
+                    }});
 }
 
 template <class T>

@@ -3,20 +3,21 @@
 
 constexpr std::size_t kChiralReals = 12;
 
-// chi -= T psi, on one chirality.
+// chi -= weight T psi, on one chirality.
 template <class T>
-void subtract_next_slice(const SliceChain<T>& chain, int vectors, const T* psi, T* chi) {
+void subtract_next_slice(const SliceChain<T>& chain, int vectors, T weight, const T* psi, T* chi) {
   const std::ptrdiff_t stride = chain.stride * std::ptrdiff_t{24 * kWidth<T>};
   psi += chain.first * 24 * kWidth<T>;
   chi += chain.first * 24 * kWidth<T>;
   const LaneMove<T> wrap = chain.wrap;
+  const Vec<T> factor = splat(weight);
   SHAKEDOWN_UNROLL
   for (std::size_t k = 0; k < kChiralReals; ++k)
-    store(load(chi, k) - moved(load(psi + (vectors - 1) * stride, k), wrap), chi, k);
+    store(load(chi, k) - factor * moved(load(psi + (vectors - 1) * stride, k), wrap), chi, k);
   for (int v = 1; v < vectors; ++v) {
     SHAKEDOWN_UNROLL
     for (std::size_t k = 0; k < kChiralReals; ++k)
-      store(load(chi + v * stride, k) - load(psi + (v - 1) * stride, k), chi + v * stride, k);
+      store(load(chi + v * stride, k) - factor * load(psi + (v - 1) * stride, k), chi + v * stride, k);
   }
 }
 
@@ -81,7 +82,8 @@ HWY_NOINLINE double finish_block(const Epilogue<T>& epilogue, std::uint32_t bloc
     for (std::size_t chirality = 0; chirality < 2; ++chirality) {
       const std::size_t offset = chirality * kPartLength;
       if (const SliceChain<T>* chain = epilogue.couple[chirality])
-        subtract_next_slice(*chain, epilogue.vectors, epilogue.self + start + offset, scratch + offset);
+        subtract_next_slice(*chain, epilogue.vectors, epilogue.couple_weight, epilogue.self + start + offset,
+                            scratch + offset);
       if (const SliceChain<T>* chain = epilogue.invert[chirality])
         solve_along_slices(*chain, epilogue.vectors, scratch + offset);
     }

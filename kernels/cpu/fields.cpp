@@ -55,7 +55,7 @@ const T* CpuFields<T>::links(Parity parity) {
       for (int hop = 0; hop < stencil_.hops() && place.lane == 0; ++hop) put_link(links, place, hop, {});
     });
     make_asqtad_links(
-        problem_.gauge, problem_.action.u0, stencil_.decomposition(), parity,
+        problem_.gauge, problem_.action.u0, problem_.precision, stencil_.decomposition(), parity,
         [&](const Coordinate& x, int hop, const Matrix& link) { put_link(links, stencil_.place_of(x), hop, link); });
   } else {
     for_each_own_place(parity, [&](Stencil::Place place, const Coordinate& x) {

@@ -21,7 +21,9 @@ class CpuFields {
  public:
   CpuFields(const Problem& problem, const LaneLayout& layout, const Stencil& stencil);
 
-  void will_write(Field field) { written_.set(static_cast<int>(field)); }
+  void will_write(Field field) {
+    if (!written_[static_cast<int>(field)]) written_.set(static_cast<int>(field));
+  }
   std::size_t bytes_in_use() const;
 
   T* operator[](Field field) const { return fields_[static_cast<int>(field)].template as<T>().data() + stagger(field); }

@@ -28,11 +28,20 @@ Extents tile_for(const Extents& box, std::size_t block_bytes) {
 
 }  // namespace
 
+void use_instruction_set_for(const Action& action, Precision precision, const Decomposition& decomposition) {
+  use_instruction_set(instruction_sets().front());
+  const double filled = choose_lane_layout(action, decomposition, vector_lanes(bytes_of(precision))).filled();
+  if (filled <= 0.5 && instruction_set() == "avx512") use_instruction_set("avx2");
+}
+
 SweepOrder sweep_order(const Problem& problem, const LaneLayout& layout) {
   // Within a node the cores themselves copy the halos, so there is little to hide but a rank's being late.
   const bool one_node = problem.ranks.size() > 1 && problem.ranks.same_node().size() == problem.ranks.size();
-  return {tile_for(layout.sites.box, bytes_of(problem.precision) * block_length(problem.action, layout)),
-          one_node ? 0.25 : 1};
+  // Links are read once, but push some of the fields out on their way through.
+  const std::size_t links =
+      link_offset(problem.action.op, problem.action.hops()) * std::size_t{1} * layout.site_lanes();
+  const std::size_t block_bytes = bytes_of(problem.precision) * (block_length(problem.action, layout) + links / 4);
+  return {tile_for(layout.sites.box, block_bytes), one_node ? 0.25 : 1};
 }
 
 bool out_of_cache(std::size_t bytes, int threads) {
@@ -57,7 +66,7 @@ double cpu_backend_bytes(const Action& action, Precision precision, const Decomp
   if (!action.staggered()) return bytes + (work == Work::hop ? 0 : links);
   // Each site is within reach of at most sixteen threads, and usually of one or two.
   const double sums = field * (std::min(threads, 4) + halo) + blocks * action.hops() * sizeof(ScatterPlan::Targets);
-  return bytes + sums + asqtad_scratch_bytes(decomposition);
+  return bytes + sums + asqtad_scratch_bytes(precision, decomposition);
 }
 
 }  // namespace shakedown::qcd

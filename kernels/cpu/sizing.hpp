@@ -7,6 +7,9 @@
 // How the CPU back end fits a problem to the caches and to memory.
 namespace shakedown::qcd {
 
+// The best that the CPU has, unless half of its lanes would be empty. Leaves it in use.
+void use_instruction_set_for(const Action& action, Precision precision, const Decomposition& decomposition);
+
 // Collective.
 SweepOrder sweep_order(const Problem& problem, const LaneLayout& layout);
 

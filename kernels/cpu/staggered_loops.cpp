@@ -28,6 +28,7 @@ namespace {
 
 constexpr int kHops = 16;
 constexpr int kFirstLongHop = 8;
+constexpr std::size_t kCollectAhead = 4;
 template <class T>
 constexpr std::size_t kVectorLength = 6 * kWidth<T>;
 template <class T>
@@ -41,6 +42,21 @@ SHAKEDOWN_INLINE void store_colours(const Colours<Vec<T>>& colours, T* start) {
 template <class T>
 SHAKEDOWN_INLINE void scale_colours(Colours<Vec<T>>& colours, T factor) {
   for_each_real(colours, [&](int, Vec<T>& real) SHAKEDOWN_INLINE_LAMBDA { real = real * splat(factor); });
+}
+
+template <class T>
+SHAKEDOWN_INLINE void prefetch_block(const T* field, std::size_t block) {
+  prefetch<kVectorLength<T> * sizeof(T)>(field + block * kVectorLength<T>);
+}
+
+template <class T>
+SHAKEDOWN_INLINE void prefetch_vectors_of(const Sweep<T>& sweep, std::size_t block) {
+  for (unsigned cold = sweep.cold[block]; cold != 0; cold &= cold - 1) {
+    const std::size_t entry = block * kHops + std::countr_zero(cold);
+    if (sweep.in) prefetch_block(sweep.in, sweep.half->neighbours[entry].block);
+    if (sweep.scattered) prefetch_block<T>(sweep.sums, sweep.plan->targets[entry].block);
+  }
+  if (sweep.in) prefetch_block<T>(sweep.epilogue.out, block);
 }
 
 // The links of one block. Reading a row asks for half a row, or a whole one, of the next block's.
@@ -104,23 +120,12 @@ double gather_and_scatter(const Sweep<T>& sweep, Range blocks, T* scratch) {
   double norm = 0;
   for (std::size_t block = blocks.begin; block < blocks.end; ++block) {
     const T* links = sweep.links + block * kLinksLength<T>;
-    if (sweep.cold) {
-      const std::size_t next = std::min<std::size_t>(block + 1, blocks.end - 1);
-      for (unsigned cold = sweep.cold[next]; cold != 0; cold &= cold - 1) {
-        const std::size_t entry = next * kHops + std::countr_zero(cold);
-        if (sweep.in)
-          prefetch<kVectorLength<T> * sizeof(T)>(sweep.in + sweep.half->neighbours[entry].block * kVectorLength<T>);
-        if (sweep.scattered)
-          prefetch<kVectorLength<T> * sizeof(T)>(sweep.sums + sweep.plan->targets[entry].block * kVectorLength<T>);
-      }
-      if (sweep.in) prefetch<kVectorLength<T> * sizeof(T)>(epilogue.out + next * kVectorLength<T>);
-    }
+    if (sweep.cold) prefetch_vectors_of(sweep, std::min<std::size_t>(block + 1, blocks.end - 1));
     if (sweep.in) {
       Colours<Vec<T>> sum = zero_colours<T>();
       gather_eight<kFirstLongHop>(sum, sweep, block, Links<T, Passes>{links, 0});
       scale_colours(sum, sweep.naik);
       gather_eight<0>(sum, sweep, block, Links<T, Passes>{links, 0});
-      scale_colours(sum, epilogue.hop_weight);
       store_colours(sum, epilogue.plain ? epilogue.out + block * kVectorLength<T> : scratch);
       if (!epilogue.plain) norm += finish_block<6>(epilogue, block, scratch);
     }
@@ -156,6 +161,11 @@ template <class T>
 double collect(const Sweep<T>& sweep, Range blocks, T* scratch) {
   double norm = 0;
   for (std::uint32_t block = blocks.begin; block < blocks.end; ++block) {
+    if (const std::size_t next = block + kCollectAhead; next < blocks.end) {
+      for (const std::size_t number : sweep.plan->sums_of[next]) prefetch_block<T>(sweep.sums, number);
+      for (const T* field : std::array<const T*, 3>{sweep.epilogue.out, sweep.epilogue.self, sweep.epilogue.solution})
+        if (field) prefetch_block(field, next);
+    }
     Colours<Vec<T>> total = take_sums(sweep, block);
     for (const std::uint32_t number : (*sweep.own_ghosts)[block]) {
       const Ghost& ghost = sweep.half->ghosts[number];
@@ -163,7 +173,6 @@ double collect(const Sweep<T>& sweep, Range blocks, T* scratch) {
       take_remote_lanes(share, sweep.ghosts + ghost.ghost * sweep.ghost_site_reals, sweep.crossings[ghost.crossing]);
       for (int colour = 0; colour < 3; ++colour) add_rotated<0>(total[colour], share[colour]);
     }
-    scale_colours(total, sweep.epilogue.hop_weight);
     store_colours(total, scratch);
     norm += finish_block<6>(sweep.epilogue, block, scratch);
   }

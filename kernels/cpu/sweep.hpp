@@ -37,7 +37,7 @@ struct alignas(64) LaneCrossing {
   int remote_lanes = 0;
 };
 
-// A Step without its hop, in numbers and addresses.
+// A Step in numbers and addresses, given the bare sum over hops: out = scale * (sum + self_weight * self) + keep * out.
 template <class T>
 struct Epilogue {
   T* out = nullptr;
@@ -45,8 +45,8 @@ struct Epilogue {
   T* solution = nullptr;  // if it advances
   const T* direction = nullptr;
   int vectors = 1;
-  T hop_weight = 0;
   T self_weight = 0;
+  T couple_weight = 0;
   // For the upper and the lower spins, where D or its inverse reaches along the fifth dimension.
   std::array<const SliceChain<T>*, 2> couple{};
   std::array<const SliceChain<T>*, 2> invert{};
@@ -54,8 +54,11 @@ struct Epilogue {
   T keep = 0;
   T alpha = 0;
   bool keeps = false;   // if not, `out` is never read, so no NaN in it survives
-  bool plain = false;   // out = hop_weight * hop and no more
+  bool plain = false;   // out = sum, and no more
   bool stream = false;  // `out` is too large for the caches, so store past them
+  bool norm = false;
+
+  bool operator==(const Epilogue&) const = default;
 };
 
 // Row r of a ragged table is entries[starts[r]] up to entries[starts[r + 1]].
@@ -101,6 +104,8 @@ struct Sweep {
   const T* scattered = nullptr;
   const ScatterPlan* plan = nullptr;
   T* sums = nullptr;
+
+  bool operator==(const Sweep&) const = default;
 };
 
 struct Range {
@@ -126,6 +131,8 @@ struct Loops {
   Loop<T> no_hop;   // the epilogue alone
   Loop<T> unsum;    // asqtad: the sums of Ghosts, into `outgoing`
   Loop<T> collect;  // asqtad: the sums of blocks and the epilogue
+
+  bool operator==(const Loops&) const = default;
 };
 
 using LoopsByPrecision = std::tuple<Loops<float>, Loops<double>>;

@@ -18,14 +18,17 @@ class Team {
   // One thread in one sweep. All threads make the same calls, and the first talks to the other ranks.
   class Worker {
    public:
-    Worker(Team& team, const Sweep<T>& sweep, const HalfStencil& half)
-        : team_(team), sweep_(sweep), share_(half, thread_, team.size()) {}
+    explicit Worker(Team& team) : team_(team), share_(*team.job_.half, thread_, team.size()) {}
 
     const Share& share() const { return share_; }
+    const Sweep<T>& sweep() const { return sweep_; }
+    const Loops<T>& loops() const { return team_.job_.loops; }
 
     void run(Loop<T> loop, Range range) {
       Seat& seat = team_.seats_[thread_];
-      seat.norm += loop(sweep_, range, seat.scratch.template as<T>().data());
+      if (range.begin == range.end) return;
+      const double norm = loop(sweep_, range, seat.scratch.template as<T>().data());
+      if (sweep_.epilogue.norm) seat.norm += norm;
     }
 
     // `pack` is null if the outgoing zone is ready.
@@ -61,7 +64,7 @@ class Team {
     bool alone() const { return sweep_.half->faces.empty(); }
 
     Team& team_;
-    const Sweep<T>& sweep_;
+    const Sweep<T>& sweep_ = team_.job_.sweep;
     int thread_ = omp_get_thread_num();
     Share share_;
   };
@@ -72,13 +75,24 @@ class Team {
 
   int size() const { return static_cast<int>(seats_.size()); }
 
-  // Calls work(Worker) on each thread, which shares out the blocks of `half`. Returns the squared norm of what their
-  // loops stored, added in a fixed order.
-  double run(const Sweep<T>& sweep, const HalfStencil& half, const auto& work) {
+  struct Job {
+    Sweep<T> sweep;
+    const HalfStencil* half = nullptr;  // whose blocks the threads share out
+    Loops<T> loops{};
+    void (*work)(Worker) = nullptr;
+
+    bool operator==(const Job&) const = default;
+  };
+
+  // Returns the squared norm of what the loops stored, added in a fixed order.
+  double run(const Job& job) {
+    // A line that one core writes and another reads costs 0.1 us, and a small lattice's hop takes only a few us.
+    if (job_ != job) job_ = job;
 #pragma omp parallel num_threads(size())
-    work(Worker(*this, sweep, half));
+    job_.work(Worker(*this));
     double norm = 0;
-    for (Seat& seat : seats_) norm += std::exchange(seat.norm, 0);
+    if (job.sweep.epilogue.norm)
+      for (Seat& seat : seats_) norm += std::exchange(seat.norm, 0);
     return norm;
   }
 
@@ -89,6 +103,7 @@ class Team {
     Pages scratch;
   };
 
+  alignas(128) Job job_;
   HaloExchange& halo_;
   std::vector<Seat> seats_;
 };

@@ -48,7 +48,10 @@ SHAKEDOWN_INLINE HalfSpinor<Vec<T>> project_at(const T* spinor) {
   return project<Hop>([&](int spin) SHAKEDOWN_INLINE_LAMBDA { return load_colours(spinor, spin); });
 }
 
-// The spinors that the next block will need from memory.
+// The sweep advances along t, so the next block's neighbour in that direction is always worth prefetching.
+constexpr int kLeadingHop = 2 * kTime;
+
+// The other spinors that the next block will need from memory.
 template <class T>
 struct Ahead {
   std::array<const T*, 12> spinors;
@@ -71,11 +74,13 @@ struct Site {
 
   template <int Hop>
   SHAKEDOWN_INLINE HalfSpinor<Vec<T>> half_spinor() const {
+    const T* leading = sweep.in + (neighbours[8 + kLeadingHop].block * vectors + vector) * kSpinorLength<T>;
+    prefetch<kSpinorLength<T> * sizeof(T), 8>(leading, Hop);
     for (int k = 0; k < ahead.count; ++k)
       prefetch<kSpinorLength<T> * sizeof(T), 8>(ahead.spinors[k] + vector * kSpinorLength<T>, Hop);
     const Neighbour neighbour = neighbours[Hop];
     HalfSpinor<Vec<T>> half = project_at<Hop>(sweep.in + (neighbour.block * vectors + vector) * kSpinorLength<T>);
-    if (neighbour.crossing != 0) [[unlikely]] {
+    if (neighbour.crossing != 0) {
       const LaneCrossing<T>& crossing = sweep.crossings[neighbour.crossing];
       if (crossing.remote_lanes != 0) {
         const T* ghost = sweep.ghosts + neighbour.ghost * sweep.ghost_site_reals + 12 * vector * crossing.remote_lanes;
@@ -108,8 +113,7 @@ SHAKEDOWN_INLINE void look_ahead(const Sweep<T>& sweep, std::uint32_t block, Ahe
   const Epilogue<T>& epilogue = sweep.epilogue;
   const std::size_t length = epilogue.vectors * kSpinorLength<T>;
   ahead.count = 0;
-  if (!sweep.cold) return;
-  for (unsigned cold = sweep.cold[block]; cold != 0; cold &= cold - 1)
+  for (unsigned cold = sweep.cold[block] & ~(1U << kLeadingHop); cold != 0; cold &= cold - 1)
     ahead.spinors[ahead.count++] =
         sweep.in + sweep.half->neighbours[std::size_t{block} * 8 + std::countr_zero(cold)].block * length;
   if (epilogue.self) ahead.spinors[ahead.count++] = epilogue.self + block * length;
@@ -117,7 +121,7 @@ SHAKEDOWN_INLINE void look_ahead(const Sweep<T>& sweep, std::uint32_t block, Ahe
     ahead.spinors[ahead.count++] = epilogue.solution + block * length;
     ahead.spinors[ahead.count++] = epilogue.direction + block * length;
   }
-  if (epilogue.keeps) ahead.spinors[ahead.count++] = epilogue.out + block * length;
+  if (epilogue.keeps || !epilogue.stream) ahead.spinors[ahead.count++] = epilogue.out + block * length;
 }
 
 template <int Hop, class T>
@@ -162,18 +166,17 @@ double hop(const Sweep<T>& sweep, Range blocks, T* scratch) {
   double norm = 0;
   Ahead<T> ahead;
   for (std::size_t block = blocks.begin; block < blocks.end; ++block) {
-    look_ahead(sweep, std::min<std::uint32_t>(block + 1, blocks.end - 1), ahead);
+    if (sweep.cold) look_ahead(sweep, std::min<std::uint32_t>(block + 1, blocks.end - 1), ahead);
     T* out = epilogue.plain ? epilogue.out + block * vectors * kSpinorLength<T> : scratch;
     for (std::size_t vector = 0; vector < vectors; ++vector, out += kSpinorLength<T>) {
       FullSpinor<Vec<T>> sum{zero_colours<T>(), zero_colours<T>(), zero_colours<T>(), zero_colours<T>()};
       add_wilson_hops(sum, BlockSite{sweep, &sweep.half->neighbours[8 * block],
                                      sweep.links + block * BlockSite::kLinksLength, ahead, vectors, vector});
-      const Vec<T> weight = splat(T{-0.5} * epilogue.hop_weight);
       const auto put = [&](bool past_caches) SHAKEDOWN_INLINE_LAMBDA {
         SHAKEDOWN_UNROLL
         for (int spin = 0; spin < 4; ++spin)
           for_each_real(sum[spin], [&](int k, Vec<T> real) SHAKEDOWN_INLINE_LAMBDA {
-            store_or_stream(past_caches, weight * real, out, 6 * spin + k);
+            store_or_stream(past_caches, real, out, 6 * spin + k);
           });
       };
       stream ? put(true) : put(false);

@@ -12,6 +12,7 @@
 
 #include "kernels/lattice.hpp"
 #include "platform/input_error.hpp"
+#include "platform/trimmed.hpp"
 
 // What the readers of the gauge file formats share. Their InputErrors leave naming the file to the caller.
 namespace shakedown::qcd {
@@ -45,12 +46,6 @@ struct StoredLinks {
 std::optional<StoredLinks> parse_milc(std::string_view file);
 std::optional<StoredLinks> parse_nersc(std::string_view file);
 std::optional<StoredLinks> parse_ildg(std::string_view file);
-
-inline std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(kSpace)));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
-}
 
 // `base` is only for integers.
 template <class T>

@@ -26,7 +26,7 @@ TEST(Dslash, RecordsAVerifiedRateAndHowItWasMeasured) {
          {"link_reals", "flop_convention", "ranks", "threads", "instruction_set", "kernel_revision", "halo_wait_share"})
       EXPECT_TRUE(measured[0].provenance.contains(key)) << key;
     EXPECT_NEAR(std::stod(measured[0].provenance.at("roofline_share")),
-                measured[0].value / std::stod(measured[0].provenance.at("roofline")), 0.01);
+                measured[0].value / std::stod(measured[0].provenance.at("roofline_flop_rate")), 0.01);
   }
 }
 

@@ -224,7 +224,7 @@ TEST(Verification, NamesASiteThatIsWrongOrNotANumber) {
       if (x == Coordinate{1, 1, 2, 2} && slice == 3) psi[7] += error;
       return psi;
     });
-    backend->run({.out = Field::odd, .hop_of = Field::source});
+    backend->run(bare_hop(action));
     EXPECT_THAT(find_wrong_hop(*backend, source, 128).value_or(""),
                 testing::HasSubstr("slice 3, differs from the reference"));
     EXPECT_TRUE(find_wrong_operator(*backend, source, 128));

@@ -26,7 +26,7 @@ inline std::unique_ptr<Backend> backend_for(const Action& action, const GaugeFie
 inline std::string fault_in(Backend& backend, std::int64_t sites) {
   const SpinorField source = seeded_spinor_field(backend.problem().action, backend.problem().gauge.lattice, 7);
   backend.fill(Field::source, source);
-  backend.run({.out = Field::odd, .hop_of = Field::source});
+  backend.run(bare_hop(backend.problem().action));
   const std::string hop = find_wrong_hop(backend, source, sites).value_or("");
   return hop + find_wrong_operator(backend, source, sites).value_or("");
 }
