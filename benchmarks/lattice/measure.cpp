@@ -19,7 +19,7 @@ Facts roofline(const Workload& workload, Work work, int link_reals, double rate,
   const double site_bytes = bytes_of(workload.precision) * reals_moved(work, workload.action, link_reals);
   Resources one_rank{.node_cores = static_cast<int>(context.cores().size())};
   const std::uint64_t ample =
-      std::max(4 * context.resources().cache_bytes, std::uint64_t{32} * context.cores().size() << 20);
+      std::max(12 * context.resources().cache_bytes / node.size(), std::uint64_t{32} * context.cores().size() << 20);
   const double bandwidth = read_bandwidth(std::min(memory_for(workload, work, one_rank), ample), node);
   const double peak = peak_flop_rate(workload.precision, node);
   const double bound = std::min(peak, bandwidth * flops_of(work, workload.action.op) / site_bytes);

@@ -119,6 +119,6 @@ double sweep_without_hop(const Sweep<T>& sweep, Range blocks, T* scratch) {
     for (std::size_t k = 0; k < sweep.epilogue.vectors * Reals; ++k) store(splat(T{0}), scratch, k);
     norm += finish_block<Reals>(sweep.epilogue, block, scratch);
   }
-  hwy::FlushStream();
+  if (sweep.epilogue.stream) hwy::FlushStream();
   return norm;
 }

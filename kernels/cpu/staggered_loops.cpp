@@ -136,7 +136,7 @@ double gather_and_scatter(const Sweep<T>& sweep, Range blocks, T* scratch) {
       scatter_eight<kFirstLongHop>(psi, sweep, block, Links<T, Passes>{links, Passes - 1});
     }
   }
-  hwy::FlushStream();
+  if (sweep.epilogue.stream) hwy::FlushStream();
   return norm;
 }
 
@@ -176,7 +176,7 @@ double collect(const Sweep<T>& sweep, Range blocks, T* scratch) {
     store_colours(total, scratch);
     norm += finish_block<6>(sweep.epilogue, block, scratch);
   }
-  hwy::FlushStream();
+  if (sweep.epilogue.stream) hwy::FlushStream();
   return norm;
 }
 

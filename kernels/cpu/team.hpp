@@ -42,9 +42,13 @@ class Team {
     }
 
     void run_during_exchange(Loop<T> loop, Range range) {
-      const int pieces = alone() ? 1 : 8;
-      for (int piece = 0; piece < pieces; ++piece) {
-        run(loop, range.part(piece, pieces));
+      if (alone()) {
+        run(loop, range);
+        return;
+      }
+      constexpr int kPieces = 8;
+      for (int piece = 0; piece < kPieces; ++piece) {
+        run(loop, range.part(piece, kPieces));
         if (thread_ == 0) team_.halo_.progress();
       }
     }

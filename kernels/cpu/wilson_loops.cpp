@@ -187,7 +187,7 @@ double hop(const Sweep<T>& sweep, Range blocks, T* scratch) {
       for (const std::uint32_t number : (*sweep.own_ghosts)[block])
         pack_ghost(sweep, sweep.next_half->ghosts[number], scratch);
   }
-  hwy::FlushStream();
+  if (sweep.epilogue.stream) hwy::FlushStream();
   return norm;
 }
 
