@@ -5,6 +5,7 @@ option(SHAKEDOWN_TESTS "Build the tests and the kernel timings" ON)
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Cuda.cmake)
 
 add_subdirectory(platform)
 add_subdirectory(kernels)

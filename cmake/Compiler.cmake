@@ -13,7 +13,7 @@ endif()
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 # CI turns these into errors with CMAKE_COMPILE_WARNING_AS_ERROR. Designated initialisers may leave members out.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>")
 
 # shakedown_library(NAME SOURCES...) makes the static library shakedown_NAME, with includes written from the root.
 function(shakedown_library name)
