@@ -23,6 +23,24 @@ struct Problem {
   Communicator ranks;
 };
 
+// The constants of a step, for a back end that has the bare sum over hops:
+//   out = scale * (upper or lower, by spin) * [d D^-1] (sum + self * psi - next_slice * T psi) + keep * out
+// where psi is the step's `self`, and D = d - T.
+struct StepWeights {
+  StepWeights(const Step& step, const Action& action) {
+    const double sum = step.hop_of ? step.hop_weight * action.hop_factor() : 1;
+    upper = step.invert ? sum / action.diagonal() : sum;
+    lower = step.gamma5 && !action.staggered() ? -upper : upper;
+    self = (step.diagonal ? action.diagonal() : 1) / sum;
+    next_slice = 1 / sum;
+  }
+
+  double upper;
+  double lower;
+  double self;
+  double next_slice;
+};
+
 // How a back end does its work, for the record.
 struct Method {
   std::string instruction_set;
@@ -44,13 +62,17 @@ class Backend {
 
   // From the sites of the field's parity.
   virtual void fill(Field field, const SpinorField& values) = 0;
+  // Readies a field for read(), until the next step or fill.
+  virtual void fetch(Field /*field*/) {}
   // At a global coordinate that has the field's parity and belongs to this rank. Many threads may read at once.
   virtual Spinor read(Field field, const Coordinate& x, int slice) const = 0;
 
   // Collective.
   virtual void run(const Step& step) = 0;
-  // As the steps so far have left them.
+  // As the steps so far leave them. Steps may only be queued, and then this waits for them.
   virtual Scalars scalars() const = 0;
+  // The hops or iterations to run between such waits, so that they cost next to nothing.
+  virtual int queue_depth() const { return 1; }
 
   virtual Method method() const = 0;
   virtual Waits waits() const = 0;

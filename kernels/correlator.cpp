@@ -13,7 +13,9 @@ bool upper(int component) { return component < 6; }
 
 double worse(double a, double b) { return std::isnan(a) || a > b ? a : b; }
 
-void add_time_slices(const Backend& backend, std::vector<double>& sums) {
+void add_time_slices(Backend& backend, std::vector<double>& sums) {
+  backend.fetch(Field::solution);
+  backend.fetch(Field::odd);
   const Action& action = backend.problem().action;
   const Decomposition& decomposition = backend.problem().decomposition;
   const std::int64_t slice_sites = volume(decomposition.local) / decomposition.local[kTime];

@@ -71,7 +71,12 @@ Extents tiled_with(Extents box, int copies) {
   std::vector<int> primes;
   for (int prime = 2; copies > 1; ++prime)
     for (; copies % prime == 0; copies /= prime) primes.push_back(prime);
-  for (; !primes.empty(); primes.pop_back()) *std::min_element(box.rbegin(), box.rend()) *= primes.back();
+  for (; !primes.empty(); primes.pop_back()) {
+    int shortest = kTime;
+    for (int mu = kTime; mu >= 0; --mu)
+      if (box[mu] < box[shortest]) shortest = mu;
+    box[shortest] *= primes.back();
+  }
   return box;
 }
 

@@ -23,7 +23,10 @@ Extents parse_extents(std::string_view text, std::string_view what) {
   bool good = true;
   for (int mu = 0; mu < kDimensions && good; ++mu) {
     // Grid's users write 16.16.16.32.
-    if (mu > 0) good = next != end && std::string_view("xX.").find(*next++) != std::string_view::npos;
+    if (mu > 0) {
+      good = next != end && std::string_view("xX.").find(*next) != std::string_view::npos;
+      if (good) ++next;
+    }
     next = std::from_chars(next, end, extents[mu]).ptr;
     good = good && extents[mu] >= 1 && extents[mu] <= kLargestExtent;
   }

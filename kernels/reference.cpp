@@ -51,7 +51,7 @@ Spinor wilson_hop(const GaugeField& gauge, const SpinorField& psi, const Coordin
 Matrix staple(const GaugeField& gauge, Coordinate x, const Path& out, Hop forward) {
   Path path = out;
   path.push_back(forward);
-  for (auto hop = out.rbegin(); hop != out.rend(); ++hop) path.push_back({hop->mu, -hop->steps});
+  for (std::size_t k = out.size(); k-- > 0;) path.push_back({out[k].mu, -out[k].steps});
   Matrix product = kIdentity;
   for (const Hop hop : path) {
     product = product * gauge.link_along(x, hop);

@@ -15,7 +15,7 @@ std::uint64_t scrambled(std::uint64_t bits) {
 // Never 0, so that no row of a link is.
 double uniform(std::uint64_t bits) {
   constexpr int kHalfRange = 1 << 23;
-  return static_cast<double>(static_cast<int>(bits % (2 * kHalfRange) | 1) - kHalfRange) / kHalfRange;
+  return static_cast<double>(static_cast<int>((bits & 0xffffff) | 1) - kHalfRange) / kHalfRange;
 }
 
 inline std::complex<double> random_number(std::uint64_t stream, std::uint64_t position) {

@@ -13,6 +13,7 @@
 // asqtad: A = (D, H) is the even rows of M, so that A A^+ = 4 m^2 - H H and p has both parities. Two hops an iteration.
 #include "kernels/solver.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace shakedown::qcd {
@@ -78,15 +79,20 @@ Solver::Solver(Backend& backend) : backend_(backend) {
   source_norm_ = backend_.scalars().residual;
 }
 
-double Solver::relative_residual() const { return std::sqrt(backend_.scalars().residual / source_norm_); }
+double Solver::relative(const Scalars& scalars) const { return std::sqrt(scalars.residual / source_norm_); }
 
 Convergence Solver::iterate(double tolerance, int most_iterations) {
-  for (; iterations_ < most_iterations && relative_residual() > tolerance; ++iterations_) {
-    update_direction(backend_, iterations_ == 0 ? Factor::zero : Factor::beta);
-    update_residual(backend_);
-    own_norms_.insert(own_norms_.end(), {backend_.scalars().own_direction, backend_.scalars().own_residual});
+  while (iterations_ < most_iterations && residual_ > tolerance) {
+    for (const int check = std::min(most_iterations, iterations_ + backend_.queue_depth()); iterations_ < check;
+         ++iterations_) {
+      update_direction(backend_, iterations_ == 0 ? Factor::zero : Factor::beta);
+      update_residual(backend_);
+    }
+    const Scalars scalars = backend_.scalars();
+    own_norms_.insert(own_norms_.end(), {scalars.own_direction, scalars.own_residual});
+    residual_ = relative(scalars);
   }
-  return {iterations_, relative_residual()};
+  return {iterations_, residual_};
 }
 
 Solver::Truth Solver::finish() {
@@ -94,13 +100,13 @@ Solver::Truth Solver::finish() {
   backend_.run({.out = Field::direction, .self = Field::source, .gamma5 = true});
   backend_.run(eliminate(Field::solution));
   backend_.run(add_even_rows(Field::direction, Factor::minus_one, Field::solution));
-  truth.residual = relative_residual();
+  truth.residual = relative(backend_.scalars());
   backend_.run({.out = Field::residual,
                 .self = Field::direction,
                 .scale = Factor::minus_one,
                 .keep = Factor::one,
                 .norm = Norm::residual});
-  truth.drift = relative_residual();
+  truth.drift = relative(backend_.scalars());
   own_norms_.push_back(backend_.scalars().own_residual);
   return truth;
 }

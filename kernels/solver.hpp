@@ -18,7 +18,8 @@ class Solver {
   // Starts from x = 0, on what is in Field::source. Collective, like all that follows.
   explicit Solver(Backend& backend);
 
-  // Until the residual is at most `tolerance`, or not a number, or there have been `most_iterations`.
+  // Until the residual is at most `tolerance`, or not a number, or there have been `most_iterations`. It looks once in
+  // every Backend::queue_depth() iterations.
   Convergence iterate(double tolerance, int most_iterations);
 
   struct Truth {
@@ -32,10 +33,11 @@ class Solver {
   const std::vector<double>& own_norms() const { return own_norms_; }
 
  private:
-  double relative_residual() const;
+  double relative(const Scalars& scalars) const;
 
   Backend& backend_;
   double source_norm_ = 0;
+  double residual_ = 1;
   int iterations_ = 0;
   std::vector<double> own_norms_;
 };

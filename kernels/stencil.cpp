@@ -19,6 +19,13 @@ int boxes_away(int position, int extent) {
 
 }  // namespace
 
+double halo_share(const Action& action, const Decomposition& decomposition) {
+  double share = 0;
+  for (int mu = 0; mu < kDimensions; ++mu)
+    if (decomposition.split(mu)) share += (action.staggered() ? 8.0 : 1.0) / decomposition.local[mu];
+  return share;
+}
+
 Stencil::Stencil(const Action& action, const Decomposition& decomposition, SiteLanes lanes, const SweepOrder& order)
     : action_(action), decomposition_(decomposition), lanes_(std::move(lanes)) {
   order_sites(order);
@@ -47,25 +54,11 @@ bool Stencil::on_boundary(const Coordinate& first_lane) const {
 }
 
 void Stencil::order_sites(const SweepOrder& order) {
-  const Extents& box = lanes_.box;
-  Extents tiles{};
-  for (int mu = 0; mu < kDimensions; ++mu) tiles[mu] = (box[mu] + order.tile[mu] - 1) / order.tile[mu];
-
   std::array<std::vector<Coordinate>, 2> late;
-  auto overlapping = static_cast<std::int64_t>(order.overlap * static_cast<double>(volume(box)));
-  for (std::int64_t number = 0; number < volume(tiles); ++number) {
-    const Coordinate which = coordinate_of(number, tiles);
-    Coordinate start{};
-    Extents size{};
-    for (int mu = 0; mu < kDimensions; ++mu) {
-      start[mu] = which[mu] * box[mu] / tiles[mu];
-      size[mu] = (which[mu] + 1) * box[mu] / tiles[mu] - start[mu];
-    }
-    for (std::int64_t index = 0; index < volume(size); ++index) {
-      const Coordinate x = translated(coordinate_of(index, size), start, box);
-      (--overlapping < 0 || on_boundary(x) ? late[parity_of(x)] : halves_[parity_of(x)].sites).push_back(x);
-    }
-  }
+  auto overlapping = static_cast<std::int64_t>(order.overlap * static_cast<double>(volume(lanes_.box)));
+  order.for_each_site(lanes_.box, [&](const Coordinate& x) {
+    (--overlapping < 0 || on_boundary(x) ? late[parity_of(x)] : halves_[parity_of(x)].sites).push_back(x);
+  });
   for (const Parity parity : {kEven, kOdd}) {
     std::vector<Coordinate>& sites = halves_[parity].sites;
     halves_[parity].interior = sites.size();
@@ -84,7 +77,7 @@ void Stencil::place_sites() {
   for (int shift = 0; shift < lanes(); ++shift)
     for (int lane = 0; lane < lanes(); ++lane)
       shifted_lanes_[shift][lane] =
-          place_of(translated(lanes_.shifts[shift], lanes_.shifts[lane], decomposition_.local)).lane;
+          static_cast<int>(place_of(translated(lanes_.shifts[shift], lanes_.shifts[lane], decomposition_.local)).lane);
 }
 
 bool Stencil::negative(const Coordinate& x, Hop hop) const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/lanes.hpp"
+#include "kernels/sweep_order.hpp"
 
 namespace shakedown::qcd {
 
@@ -56,14 +57,6 @@ struct HalfStencil {
   std::uint32_t ghost_sites = 0;
 };
 
-struct SweepOrder {
-  // The box is swept along t, one tile after another, so that neighbours are still in cache.
-  Extents tile{};
-  // In this share of the box, the blocks that read no ghosts go first, to be worked on while the halos travel. Their
-  // neighbours must then be fetched a second time for the others.
-  double overlap = 1;
-};
-
 // The geometry of one rank, for any back end: where each site is stored, its neighbours and its ghost zones.
 class Stencil {
  public:
@@ -109,5 +102,14 @@ class Stencil {
   std::vector<Crossing> crossings_{Crossing{}};
   std::array<std::array<int, kMostLanes>, kMostLanes> shifted_lanes_{};
 };
+
+// What a Stencil of that many sites and blocks, of both parities, holds.
+inline double stencil_bytes(const Action& action, double sites, double blocks) {
+  return sites * sizeof(Stencil::Place) +
+         blocks * static_cast<double>(sizeof(Coordinate) + action.hops() * sizeof(Neighbour));
+}
+
+// The most that a ghost zone holds, as a share of a field.
+double halo_share(const Action& action, const Decomposition& decomposition);
 
 }  // namespace shakedown::qcd

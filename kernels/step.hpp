@@ -14,6 +14,7 @@ inline Parity parity_of(Field field) { return field == Field::odd ? kOdd : kEven
 
 // A factor that a step takes from the solver's scalars where they are kept, which may be on a device.
 enum class Factor { zero, one, minus_one, alpha, minus_alpha, beta };
+constexpr int kFactors = 6;
 
 // Where the squared norm of a step's output goes. A `part` is added to the next norm, and costs no reduction of its
 // own.

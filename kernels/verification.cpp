@@ -53,7 +53,8 @@ std::optional<std::string> find_difference(const Problem& problem, std::string_v
   return std::nullopt;
 }
 
-SpinorField reader(const Backend& backend, Field field) {
+SpinorField reader(Backend& backend, Field field) {
+  backend.fetch(field);
   return [&backend, field](const Coordinate& x, int slice) { return backend.read(field, x, slice); };
 }
 
@@ -63,10 +64,10 @@ SpinorField reference_hop(const Problem& problem, const SpinorField& psi) {
 
 }  // namespace
 
-std::optional<std::string> find_wrong_hop(const Backend& backend, const SpinorField& even, std::int64_t sites) {
+std::optional<std::string> find_wrong_hop(Backend& backend, const SpinorField& even, std::int64_t sites) {
   const Problem& problem = backend.problem();
-  const auto scaled = [&](const Coordinate& x, int slice) {
-    return combined({}, problem.action.hop_factor(), backend.read(Field::odd, x, slice));
+  const auto scaled = [&, odd = reader(backend, Field::odd)](const Coordinate& x, int slice) {
+    return combined({}, problem.action.hop_factor(), odd(x, slice));
   };
   return find_difference(problem, "the hop", kOdd, sites, scaled, reference_hop(problem, even));
 }

@@ -15,7 +15,7 @@ inline Step bare_hop(const Action& action) {
 }
 
 // That Field::odd holds the bare_hop() of `even`.
-std::optional<std::string> find_wrong_hop(const Backend& backend, const SpinorField& even, std::int64_t sites);
+std::optional<std::string> find_wrong_hop(Backend& backend, const SpinorField& even, std::int64_t sites);
 
 // That the steps of a solve apply H in both directions, D and its inverse. Collective, and it overwrites every field
 // but Field::source, which must hold the even sites of `source`.

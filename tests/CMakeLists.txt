@@ -29,6 +29,7 @@ function(shakedown_ranks_test name)
   endforeach()
 endfunction()
 
+add_subdirectory(emulated_gpu)
 add_subdirectory(platform)
 add_subdirectory(kernels)
 add_subdirectory(store)

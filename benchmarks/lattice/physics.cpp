@@ -63,7 +63,7 @@ Verification verify(Backend& backend, const PionCorrelator& pion) {
   const Problem& problem = backend.problem();
   const SpinorField source = seeded_spinor_field(problem.action, problem.gauge.lattice, 1);
   backend.fill(Field::source, source);
-  const Verification verification = verification_of(find_wrong_operator(backend, source, 128), problem.ranks);
+  Verification verification = verification_of(find_wrong_operator(backend, source, 128), problem.ranks);
   if (!verification.ok()) return verification;
   if (!(pion.drift <= 1e-4))
     return Verification::wrong_answer(fmt::format("a true residual is {:.1e} away from the solver's", pion.drift));

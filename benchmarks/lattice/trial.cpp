@@ -94,9 +94,12 @@ class Repeats {
 
 Trial time_hops(Backend& backend, const StoppingRule& rule) {
   const SpinorField source = fill_source(backend);
-  const auto hop = [&, step = bare_hop(backend.problem().action)] { backend.run(step); };
+  const auto hops = [&, step = bare_hop(backend.problem().action)] {
+    for (int k = 0; k < backend.queue_depth(); ++k) backend.run(step);
+    if (backend.queue_depth() > 1) backend.scalars();
+  };
   Trial trial;
-  hop();
+  hops();
   note(trial, find_wrong_hop(backend, source, sampled_sites()));
 
   // The norm covers the sites that the reference misses. Taking it also doubles the result, so that one hop's cannot
@@ -107,8 +110,9 @@ Trial time_hops(Backend& backend, const StoppingRule& rule) {
     repeats.check({backend.scalars().own_residual}, "hop");
   };
   check();
-  take_samples(trial, backend, rule, hop, {}, check);
-  hop();
+  take_samples(trial, backend, rule, hops, {}, check);
+  trial.seconds = scaled(trial.seconds, 1.0 / backend.queue_depth());
+  hops();
   note(trial, find_wrong_hop(backend, source, sampled_sites()));
   return trial;
 }

@@ -31,7 +31,7 @@ class CpuBackend final : public Backend {
   Waits waits() const override { return halo_.waits(); }
 
  private:
-  using Worker = typename Team<T>::Worker;
+  using Worker = Team<T>::Worker;
 
   const Action& action() const { return problem().action; }
   bool from_memory() const { return out_of_cache(fields_.bytes_in_use(), team_.size()); }
@@ -91,24 +91,23 @@ Method CpuBackend<T>::method() const {
 
 template <class T>
 Epilogue<T> CpuBackend<T>::epilogue_of(const Step& step) const {
-  const double sum_weight = step.hop_of ? step.hop_weight * action().hop_factor() : 1;
-  const double scale = sum_weight * scalars_[step.scale] / (step.invert ? action().diagonal() : 1);
-  Epilogue<T> epilogue{
-      .out = fields_[step.out],
-      .self = step.self ? fields_[*step.self] : nullptr,
-      .solution = step.advance ? fields_[Field::solution] : nullptr,
-      .direction = fields_[Field::direction],
-      .vectors = layout_.vectors,
-      .self_weight = static_cast<T>((step.diagonal ? action().diagonal() : 1) / sum_weight),
-      .couple_weight = static_cast<T>(1 / sum_weight),
-      .scale = {static_cast<T>(scale), static_cast<T>(step.gamma5 && !action().staggered() ? -scale : scale)},
-      .keep = static_cast<T>(scalars_[step.keep]),
-      .alpha = static_cast<T>(scalars_[Factor::alpha]),
-      .keeps = step.keep != Factor::zero,
-      .plain = step.plain() && sum_weight == 1,
-      // A staggered field is small beside its links, and may well stay in cache.
-      .stream = from_memory() && !action().staggered(),
-      .norm = step.norm != Norm::none};
+  const StepWeights weights(step, action());
+  const double scale = scalars_[step.scale];
+  Epilogue<T> epilogue{.out = fields_[step.out],
+                       .self = step.self ? fields_[*step.self] : nullptr,
+                       .solution = step.advance ? fields_[Field::solution] : nullptr,
+                       .direction = fields_[Field::direction],
+                       .vectors = layout_.vectors,
+                       .self_weight = static_cast<T>(weights.self),
+                       .couple_weight = static_cast<T>(weights.next_slice),
+                       .scale = {static_cast<T>(scale * weights.upper), static_cast<T>(scale * weights.lower)},
+                       .keep = static_cast<T>(scalars_[step.keep]),
+                       .alpha = static_cast<T>(scalars_[Factor::alpha]),
+                       .keeps = step.keep != Factor::zero,
+                       .plain = step.plain() && weights.upper == 1,
+                       // A staggered field is small beside its links, and may well stay in cache.
+                       .stream = from_memory() && !action().staggered(),
+                       .norm = step.norm != Norm::none};
   if (!chains_.empty()) {
     const std::array chains{&chains_[step.transpose ? 1 : 0], &chains_[step.transpose ? 0 : 1]};
     if (step.diagonal) epilogue.couple = {chains[0], chains[1]};

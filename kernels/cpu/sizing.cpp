@@ -8,25 +8,6 @@
 #include "platform/topology.hpp"
 
 namespace shakedown::qcd {
-namespace {
-
-// The cross-section that is swept along t: as large as keeps a few of its time slices in a core's cache, and longest
-// along x, where neighbours are nearest in memory.
-Extents tile_for(const Extents& box, std::size_t block_bytes) {
-  const std::size_t slice_bytes = std::clamp<std::size_t>(Topology::here().cache_per_core() / 8, 128 << 10, 2 << 20);
-  Extents tiles{1, 1, 1, 1};
-  Extents tile = box;
-  while (volume(tile) / tile[kTime] / 2 * block_bytes > slice_bytes) {
-    const std::array lengths{tile[0], 2 * tile[1], 2 * tile[2] + 1};
-    const auto mu = std::ranges::max_element(lengths) - lengths.begin();
-    if (tile[mu] <= 2) break;
-    tile[mu] = (box[mu] + tiles[mu]) / (tiles[mu] + 1);
-    ++tiles[mu];
-  }
-  return tile;
-}
-
-}  // namespace
 
 void use_instruction_set_for(const Action& action, Precision precision, const Decomposition& decomposition) {
   use_instruction_set(instruction_sets().front());
@@ -41,7 +22,8 @@ SweepOrder sweep_order(const Problem& problem, const LaneLayout& layout) {
   const std::size_t links =
       link_offset(problem.action.op, problem.action.hops()) * std::size_t{1} * layout.site_lanes();
   const std::size_t block_bytes = bytes_of(problem.precision) * (block_length(problem.action, layout) + links / 4);
-  return {tile_for(layout.sites.box, block_bytes), one_node ? 0.25 : 1};
+  const std::size_t slice_bytes = std::clamp<std::size_t>(Topology::here().cache_per_core() / 8, 128 << 10, 2 << 20);
+  return {.tile = tile_for(layout.sites.box, block_bytes, slice_bytes), .overlap = one_node ? 0.25 : 1};
 }
 
 bool out_of_cache(std::size_t bytes, int threads) {
@@ -56,16 +38,13 @@ double cpu_backend_bytes(const Action& action, Precision precision, const Decomp
   const auto blocks = static_cast<double>(volume(layout.sites.box)) / 2;
   const double field = blocks * static_cast<double>(block_length(action, layout)) * real;
   const double links = blocks * link_offset(action.op, action.hops()) * layout.site_lanes() * real;
-  const double tables =
-      sites * sizeof(Stencil::Place) + 2 * blocks * (sizeof(Coordinate) + action.hops() * sizeof(Neighbour));
-
-  double halo = 0;  // as a share of a field, for each of the outgoing and the ghost zone
-  for (int mu = 0; mu < kDimensions; ++mu)
-    if (decomposition.split(mu)) halo += (action.staggered() ? 8.0 : 1.0) / decomposition.local[mu];
+  const double tables = stencil_bytes(action, sites, 2 * blocks);
+  const double halo = halo_share(action, decomposition);
   const double bytes = tables + links + field * ((work == Work::hop ? 2 : kFields) + 2 * halo);
   if (!action.staggered()) return bytes + (work == Work::hop ? 0 : links);
   // Each site is within reach of at most sixteen threads, and usually of one or two.
-  const double sums = field * (std::min(threads, 4) + halo) + blocks * action.hops() * sizeof(ScatterPlan::Targets);
+  const double sums = field * (std::min(threads, 4) + halo) +
+                      blocks * action.hops() * static_cast<double>(sizeof(ScatterPlan::Targets));
   return bytes + sums + asqtad_scratch_bytes(precision, decomposition);
 }
 

@@ -99,6 +99,11 @@ struct Site {
     return half;
   }
 
+  template <int Hop>
+  SHAKEDOWN_INLINE auto link() const {
+    return [this](int i) SHAKEDOWN_INLINE_LAMBDA { return link_row(Hop, i); };
+  }
+
   SHAKEDOWN_INLINE Colours<Vec<T>> link_row(int hop, int i) const {
     const T* row = links + (link_offset(Op, hop) + 6 * i) * Sites;
     if (Op == Operator::wilson || i == 0)

@@ -35,14 +35,13 @@ SHAKEDOWN_INLINE void reconstruct(FullSpinor<V>& sum, int colour, const Complex<
   add_rotated<gamma_power(Hop, kPartner)>(sum[kPartner][colour], z);
 }
 
-// `site` gives half_spinor<Hop>(), projected and with its boundary sign, and link_row(hop, i) for i < Site::kRows.
+// `site` gives half_spinor<Hop>(), projected and with its boundary sign, and link<Hop>(), a reader of its kRows rows.
 template <int Hop = 0, class V, class Site>
 SHAKEDOWN_INLINE void add_wilson_hops(FullSpinor<V>& sum, const Site& site) {
   const HalfSpinor<V> half = site.template half_spinor<Hop>();
-  for_each_row<Site::kRows>([&](int i) SHAKEDOWN_INLINE_LAMBDA { return site.link_row(Hop, i); },
-                            [&](int colour, const Colours<V>& row) SHAKEDOWN_INLINE_LAMBDA {
-                              reconstruct<Hop, 0>(sum, colour, row_times(row, half[0]));
-                              reconstruct<Hop, 1>(sum, colour, row_times(row, half[1]));
-                            });
+  for_each_row<Site::kRows>(site.template link<Hop>(), [&](int colour, const Colours<V>& row) SHAKEDOWN_INLINE_LAMBDA {
+    reconstruct<Hop, 0>(sum, colour, row_times(row, half[0]));
+    reconstruct<Hop, 1>(sum, colour, row_times(row, half[1]));
+  });
   if constexpr (Hop < 7) add_wilson_hops<Hop + 1>(sum, site);
 }

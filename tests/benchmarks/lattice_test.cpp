@@ -5,7 +5,6 @@
 #include "tests/benchmarks/faulty_backend.hpp"
 #include "tests/benchmarks/measure.hpp"
 #include "tests/gauge_files.hpp"
-#include "tests/kernels/problems.hpp"
 #include "tests/scratch_folder.hpp"
 
 namespace shakedown::qcd {
@@ -14,7 +13,7 @@ namespace {
 using testing::HasSubstr;
 
 TEST(Dslash, RecordsAVerifiedRateAndHowItWasMeasured) {
-  for (const Operator op : kOperators) {
+  for (const Operator op : {Operator::wilson, Operator::dwf, Operator::asqtad}) {
     const std::string name(name_of(op));
     const auto measured =
         measure(find_benchmark("dslash"), {{"operator", name}, {"lattice", "4x6x4x8"}, {"seconds", "0.01"}});

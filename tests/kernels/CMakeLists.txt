@@ -1,11 +1,23 @@
-shakedown_test(kernels
-  gauge_file_test.cpp
-  geometry_test.cpp
-  operator_test.cpp
-  solver_test.cpp
-  LINK shakedown_kernels ZLIB::ZLIB
-)
-shakedown_ranks_test(kernels ranks_test.cpp RANKS 2 3 4 8 LINK shakedown_kernels)
+# The same cases for the CPU, for the emulated GPU and for a real one.
+add_library(operator_cases OBJECT operator_test.cpp solver_test.cpp)
+add_library(ranks_cases OBJECT ranks_test.cpp)
+add_library(cpu_devices OBJECT cpu_devices.cpp)
+add_library(gpu_devices OBJECT gpu_devices.cpp)
+foreach(objects operator_cases ranks_cases cpu_devices gpu_devices)
+  target_compile_options(${objects} PRIVATE -O0)
+  target_link_libraries(${objects} PUBLIC shakedown_kernels GTest::gmock)
+endforeach()
+
+shakedown_test(kernels gauge_file_test.cpp geometry_test.cpp LINK operator_cases cpu_devices ZLIB::ZLIB)
+shakedown_ranks_test(kernels RANKS 2 3 4 8 LINK ranks_cases cpu_devices)
+shakedown_test(emulated_gpu gpu_test.cpp LINK operator_cases gpu_devices emulated_gpu)
+shakedown_ranks_test(emulated_gpu RANKS 2 4 LINK ranks_cases gpu_devices emulated_gpu)
+if(SHAKEDOWN_CUDA)
+  shakedown_test(gpu LINK operator_cases gpu_devices)
+  add_test(NAME kernels.no_single_precision_gpu_kernel_spills
+           COMMAND ${CMAKE_COMMAND} -DNVCC=${CMAKE_CUDA_COMPILER} "-DOPTIONS=${shakedown_cuda_options}"
+                   -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/spills.cmake)
+endif()
 
 # The one binary must start on any x86-64, and must use no instruction that the CPU lacks.
 find_program(QEMU_X86_64 qemu-x86_64)

@@ -1,4 +1,4 @@
-// Identities that the tuned operators must obey, on every instruction set that this machine has.
+// Identities that the tuned operators must obey, on every instruction set or GPU that this machine has.
 #include <gmock/gmock.h>
 #include <omp.h>
 
@@ -6,7 +6,6 @@
 #include <numeric>
 #include <random>
 
-#include "platform/instruction_set.hpp"
 #include "tests/kernels/problems.hpp"
 
 namespace shakedown::qcd {
@@ -54,6 +53,7 @@ std::vector<Spinor> apply(const Case& c, const GaugeField& gauge, const SpinorFi
   const auto backend = backend_for(c.action, gauge, c.precision);
   std::vector<Spinor> result(volume(c.lattice) * c.action.slices());
   const auto add = [&](Field field) {
+    backend->fetch(field);
     for (std::int64_t site = 0; site < volume(c.lattice); ++site) {
       const Coordinate x = coordinate_of(site, c.lattice);
       for (int slice = 0; slice < c.action.slices() && parity_of(x) == parity_of(field); ++slice)
@@ -104,7 +104,7 @@ Spinor gamma5(const Action& action, const Coordinate& x, Spinor psi) {
 class Operators : public testing::TestWithParam<std::tuple<std::string, Operator>> {
  protected:
   void SetUp() override {
-    use_instruction_set(std::get<0>(GetParam()));
+    USE_DEVICE_OR_SKIP(std::get<0>(GetParam()));
     omp_set_num_threads(1);
   }
 
@@ -200,14 +200,14 @@ TEST_P(Operators, ReproduceThePublishedCorrelators) {
   for (const char* lattice : {"l4444", "l4448"}) expect_published_correlator(lattice, std::get<1>(GetParam()));
 }
 
-INSTANTIATE_TEST_SUITE_P(On, Operators,
-                         testing::Combine(testing::ValuesIn(instruction_sets()), testing::ValuesIn(kOperators)),
+INSTANTIATE_TEST_SUITE_P(On, Operators, testing::Combine(testing::ValuesIn(devices()), testing::ValuesIn(kOperators)),
                          [](const auto& test) {
                            return std::get<0>(test.param) + "_" + std::string(name_of(std::get<1>(test.param)));
                          });
 
 // Large enough for several tiles, for prefetching and for stores that pass the caches by.
 TEST(LargeLattices, AgreeWithTheReference) {
+  USE_DEVICE_OR_SKIP(devices().front());
   for (const Operator op : kOperators) {
     const Extents lattice = op == Operator::dwf ? Extents{12, 14, 10, 16} : Extents{24, 28, 20, 24};
     EXPECT_EQ(fault_in(*backend_for({.op = op}, seeded_gauge_field(lattice, 1), Precision::single), 500), "");
@@ -215,6 +215,7 @@ TEST(LargeLattices, AgreeWithTheReference) {
 }
 
 TEST(Verification, NamesASiteThatIsWrongOrNotANumber) {
+  USE_DEVICE_OR_SKIP(devices().front());
   const Action action{.op = Operator::dwf, .ls = 4};
   const auto backend = backend_for(action, seeded_gauge_field({4, 4, 4, 4}, 1), Precision::single);
   const SpinorField source = seeded_spinor_field(action, {4, 4, 4, 4}, 1);

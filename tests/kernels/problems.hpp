@@ -6,7 +6,6 @@
 #include <sstream>
 
 #include "kernels/correlator.hpp"
-#include "kernels/cpu/backend.hpp"
 #include "kernels/gauge/file.hpp"
 #include "kernels/seeded.hpp"
 #include "kernels/verification.hpp"
@@ -14,12 +13,18 @@
 
 namespace shakedown::qcd {
 
-constexpr std::array kOperators{Operator::wilson, Operator::dwf, Operator::asqtad};
+inline constexpr std::array kOperators{Operator::wilson, Operator::dwf, Operator::asqtad};
+
+// Each test program runs the same cases on devices of its own: cpu_devices.cpp or gpu_devices.cpp.
+std::vector<std::string> devices();
+// From now on. False if there is no such thing here.
+bool use_device(const std::string& name);
+std::unique_ptr<Backend> backend_on_device(Problem problem);
 
 inline std::unique_ptr<Backend> backend_for(const Action& action, const GaugeField& gauge,
                                             Precision precision = Precision::double_,
                                             const Extents& grid = {1, 1, 1, 1}, const Communicator& ranks = {}) {
-  return make_cpu_backend({action, precision, gauge, Decomposition(gauge.lattice, grid, ranks.rank()), ranks});
+  return backend_on_device({action, precision, gauge, Decomposition(gauge.lattice, grid, ranks.rank()), ranks});
 }
 
 // "" if H in both directions, D and its inverse agree with the reference at that many sites.
@@ -55,3 +60,6 @@ inline void expect_published_correlator(const std::string& lattice, Operator op,
 }
 
 }  // namespace shakedown::qcd
+
+#define USE_DEVICE_OR_SKIP(name) \
+  if (!shakedown::qcd::use_device(name)) GTEST_SKIP() << "there is no GPU"

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "kernels/solver.hpp"
-#include "platform/instruction_set.hpp"
 #include "tests/kernels/problems.hpp"
 
 namespace shakedown::qcd {
@@ -12,9 +11,9 @@ namespace {
 
 class Ranks : public testing::Test {
  protected:
-  Ranks() {
+  void SetUp() override {
     omp_set_num_threads(1);
-    use_instruction_set(instruction_sets().front());
+    USE_DEVICE_OR_SKIP(devices().front());
   }
 
   // Every way to lay the ranks out.
@@ -35,7 +34,7 @@ class Ranks : public testing::Test {
 TEST_F(Ranks, AgreeWithTheReferenceOnEveryGrid) {
   // Boxes thinner than asqtad's reach, boxes with an interior, and boxes whose lanes cross the cuts.
   const std::array<Extents, 5> boxes{{{2, 2, 2, 2}, {4, 2, 6, 4}, {8, 8, 2, 2}, {6, 6, 4, 2}, {2, 4, 8, 10}}};
-  const std::vector<std::string> sets = instruction_sets();
+  const std::vector<std::string> sets = devices();
   std::size_t turn = 0;
   for (const Extents& grid : grids())
     for (std::size_t repeat = 0; repeat < 1 + 24 / grids().size(); ++repeat)
@@ -43,7 +42,7 @@ TEST_F(Ranks, AgreeWithTheReferenceOnEveryGrid) {
         ++turn;
         Extents lattice = boxes[turn % boxes.size()];
         for (int mu = 0; mu < kDimensions; ++mu) lattice[mu] *= grid[mu];
-        use_instruction_set(sets[turn % 7 < 4 ? 0 : turn % sets.size()]);
+        use_device(sets[turn % 7 < 4 ? 0 : turn % sets.size()]);
         const Action action{.op = op, .ls = std::array{16, 12, 8, 3, 24, 5, 1}[turn % 7]};
         const auto backend = backend_for(action, seeded_gauge_field(lattice, turn),
                                          turn % 4 == 0 ? Precision::double_ : Precision::single, grid, ranks);

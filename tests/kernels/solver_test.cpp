@@ -14,6 +14,8 @@ class Solves : public testing::TestWithParam<Operator> {
  protected:
   static constexpr Extents kLattice{4, 6, 2, 4};
 
+  void SetUp() override { USE_DEVICE_OR_SKIP(devices().front()); }
+
   std::unique_ptr<Backend> prepared(Precision precision, int threads) const {
     omp_set_num_threads(threads);
     auto backend = backend_for(action, gauge, precision);
@@ -32,6 +34,8 @@ TEST_P(Solves, SatisfyTheReferenceOperatorOnBothParities) {
   EXPECT_LE(solver.iterate(1e-13, 5000).residual, 1e-13);
   EXPECT_LT(solver.finish().residual, 1e-12);
 
+  backend->fetch(Field::solution);
+  backend->fetch(Field::odd);
   const SpinorField x = [&](const Coordinate& site, int slice) {
     return backend->read(parity_of(site) == kEven ? Field::solution : Field::odd, site, slice);
   };
@@ -49,6 +53,7 @@ TEST_P(Solves, RepeatBitForBit) {
   const auto solve = [&](Backend& backend) {
     Solver solver(backend);
     solver.iterate(0, 8);
+    backend.fetch(Field::solution);
     return std::pair(solver.finish().residual, backend.read(Field::solution, {2, 4, 1, 3}, 0));
   };
   const auto backend = prepared(Precision::single, 3);
@@ -66,6 +71,7 @@ TEST_P(Solves, DoNotDependOnTheThreadsBeyondRounding) {
 
 TEST_P(Solves, StopBeforeAnyDenormal) {
   const auto backend = prepared(Precision::single, 1);
+  if (backend->queue_depth() > 1) GTEST_SKIP() << "denormals cost a GPU nothing";
   Solver solver(*backend);
   std::feclearexcept(FE_UNDERFLOW);
   EXPECT_LT(solver.iterate(attainable_residual(Precision::single), 100000).iterations, 2000);
@@ -77,6 +83,7 @@ TEST_P(Solves, ShowADamagedSolutionInTheDrift) {
   const auto backend = prepared(Precision::double_, 1);
   Solver solver(*backend);
   solver.iterate(0, 3);
+  backend->fetch(Field::solution);
   backend->fill(Field::solution, [&](const Coordinate& x, int slice) {
     Spinor psi = backend->read(Field::solution, x, slice);
     if (x == Coordinate{}) psi[0] += 1e-6;

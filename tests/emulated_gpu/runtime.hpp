@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+
+#include "platform/gpu/gpu.hpp"
+
+// GPUs made of host memory and host code, set up through the environment so that child processes have them too:
+//
+//   EMULATED_GPUS=N                  how many there are (1 by default); CUDA_VISIBLE_DEVICES picks by index
+//   EMULATED_GPU_FAULT=INDEX:KIND    "error" or "hang" when it is waited for, or "corrupt" to flip a bit in each copy
+//
+// Queued work is done as late as it may be, so that a missing wait gives a wrong answer.
+namespace shakedown {
+
+// Adds to the compute stream.
+void enqueue(Gpu& gpu, std::function<void()> work);
+
+// How often any GPU has been waited for.
+int emulated_waits();
+
+}  // namespace shakedown
