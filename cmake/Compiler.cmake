@@ -12,6 +12,12 @@ endif()
 # -O2 compiles much sooner than -O3, and the kernels unroll their own loops.
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
+# Highway's NEON target names the crypto extension, none of whose instructions we use. Unless that is the baseline, the
+# implicit constructors of structs of vectors are compiled for another target and cannot be inlined.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  string(PREPEND CMAKE_CXX_FLAGS "-march=armv8-a+crypto ")
+endif()
+
 # CI turns these into errors with CMAKE_COMPILE_WARNING_AS_ERROR. Designated initialisers may leave members out.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>")
 

@@ -7,6 +7,7 @@ declare -A packages=(
            libtomlplusplus-dev libfmt-dev nlohmann-json3-dev libpugixml-dev libxxhash-dev zlib1g-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev python3-h5py python3-pandas qemu-user"
   [lint]="clang-tidy-22 clang-format-22 libomp-22-dev shellcheck git python3-venv"
+  [aarch64]="g++-aarch64-linux-gnu"
 )
 
 # Status 2, since 0, 1 and 3 are verdicts.
