@@ -100,6 +100,9 @@ Finding missed_finding(const Run& run, const Attempts& attempts, const Criterion
   finding.message += fmt::format(" {}, {}{}{} the limit (required: {})", describe_measured(value, criterion), share,
                                  share.empty() ? "" : " ", low ? "below" : "above", describe_limits(criterion));
   if (attempts.values.size() > 1) finding.message += fmt::format("; median of {} attempts", attempts.values.size());
+  // A part's address names only its slot.
+  if (const Facts& provenance = run.measurements.provenance[attempts.figure.row]; provenance.contains("uuid"))
+    finding.message += "; " + provenance.at("uuid");
   return finding;
 }
 

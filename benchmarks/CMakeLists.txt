@@ -10,8 +10,15 @@ shakedown_library(benchmarks
   filesystem/payload_file.cpp
   filesystem/room.cpp
   filesystem/scratch_file.cpp
+  gpu/health.cpp
+  gpu/inventory.cpp
+  gpu/power.cpp
+  gpu/team.cpp
+  gpu/transfer.cpp
+  gpu/watch.cpp
   lattice/ceilings.cpp
   lattice/cg.cpp
+  lattice/devices.cpp
   lattice/dslash.cpp
   lattice/measure.cpp
   lattice/physics.cpp

@@ -54,6 +54,7 @@ class Context {
   Context(const Benchmark& benchmark, const Arguments& arguments, const Communicator& ranks, const Sink& sink,
           Caller caller);
 
+  const Benchmark& benchmark() const { return benchmark_; }
   const Arguments& arguments() const { return arguments_; }
   auto get(const auto& parameter) const { return arguments_.get(parameter); }
   auto find(const auto& parameter) const { return arguments_.find(parameter); }

@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 
+#include "benchmarks/gpu/inventory.hpp"
 #include "store/text.hpp"
 
 namespace shakedown {
@@ -90,6 +91,7 @@ Facts node_inventory(const Topology& topology, const std::filesystem::path& root
   for (const FileFact& fact : kFileFacts) facts[fact.name] = line_after(root / fact.file, fact.prefix);
   for (const char* name : kRecordedVariables)
     if (const char* value = std::getenv(name)) facts[fmt::format("env.{}", name)] = printable(value);
+  facts.merge(gpu_inventory(topology));
   std::erase_if(facts, [](const auto& fact) { return fact.second.empty(); });
   return facts;
 }

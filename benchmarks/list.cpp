@@ -11,8 +11,8 @@ namespace shakedown {
 
 std::span<const Benchmark> all_benchmarks() {
   static const std::vector<Benchmark> benchmarks{
-      dslash_benchmark(),  cg_benchmark(),     rating_benchmark(),  scaling_benchmark(),
-      physics_benchmark(), memory_benchmark(), network_benchmark(), filesystem_benchmark(),
+      dslash_benchmark(), cg_benchmark(),      rating_benchmark(),     scaling_benchmark(),      physics_benchmark(),
+      memory_benchmark(), network_benchmark(), filesystem_benchmark(), gpu_transfer_benchmark(), gpu_health_benchmark(),
   };
   return benchmarks;
 }

@@ -13,5 +13,7 @@ Benchmark physics_benchmark();
 Benchmark memory_benchmark();
 Benchmark network_benchmark();
 Benchmark filesystem_benchmark();
+Benchmark gpu_transfer_benchmark();
+Benchmark gpu_health_benchmark();
 
 }  // namespace shakedown

@@ -63,6 +63,10 @@ std::vector<Measurement> still_owed(const Step& step, const std::vector<Measurem
                                     const std::string& node, int ranks) {
   const bool whole = ended.outcome == Outcome::ok;
   std::vector<Measurement> owed;
+  // A step that does not apply to the node says so once.
+  if (whole && !measured.empty() &&
+      std::ranges::count(measured, Outcome::not_applicable, &Measurement::outcome) == std::ssize(measured))
+    return owed;
   for (const Metric& metric : owed_metrics(*step.benchmark, step.arguments)) {
     if (whole && std::ranges::find(measured, metric.name, &Measurement::metric) != measured.end()) continue;
     owed.push_back({.node = node,

@@ -1,6 +1,8 @@
 shakedown_library(platform
   communicator.cpp
   files.cpp
+  gpu/bus.cpp
+  gpu/nvml.cpp
   interrupt.cpp
   instruction_set.cpp
   memory.cpp
@@ -9,7 +11,8 @@ shakedown_library(platform
   threads.cpp
   topology.cpp
 )
-target_link_libraries(shakedown_platform PUBLIC fmt::fmt MPI::MPI_CXX OpenMP::OpenMP_CXX PRIVATE PkgConfig::hwloc PkgConfig::hwy)
+target_link_libraries(shakedown_platform PUBLIC fmt::fmt MPI::MPI_CXX OpenMP::OpenMP_CXX PRIVATE PkgConfig::hwloc PkgConfig::hwy
+                      ${CMAKE_DL_LIBS})
 
 if(SHAKEDOWN_CUDA)
   target_sources(shakedown_platform PRIVATE gpu/cuda.cpp)

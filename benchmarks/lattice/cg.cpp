@@ -1,7 +1,7 @@
 // Even-odd conjugate gradients: the sustained speed that sites quote as MFlops per node.
 #include <fmt/format.h>
 
-#include "benchmarks/lattice/measure.hpp"
+#include "benchmarks/lattice/devices.hpp"
 #include "benchmarks/list.hpp"
 
 namespace shakedown {
@@ -10,7 +10,7 @@ namespace {
 using namespace qcd;
 
 Metric rate_of(std::string_view op) {
-  return rate_metric(fmt::format("cg.{}.rate", op), fmt::format("the {} solver, for each node", op));
+  return rate_metric(fmt::format("cg.{}.rate", op), fmt::format("the {} solver, for each node or GPU", op));
 }
 
 Metric time_of(std::string_view op) {
@@ -19,7 +19,8 @@ Metric time_of(std::string_view op) {
           .better = Better::lower,
           .subsystem = "cpu",
           .least_gap = 0.05,
-          .help = fmt::format("one iteration of the {} solver", op)};
+          .help = fmt::format("one iteration of the {} solver", op),
+          .stand_in = kOnGpu};
 }
 
 Workload workload(const Arguments& arguments, const Resources& resources) {
@@ -27,10 +28,13 @@ Workload workload(const Arguments& arguments, const Resources& resources) {
 }
 
 void run(Context& context) {
-  const Timing timing =
-      time_workload(workload(context.arguments(), context.resources()), Work::iteration, context, context.ranks());
   const std::string op = context.get(kOperator);
-  context.record_all({timing.rate(rate_of(op)), timing.as(time_of(op), timing.seconds)});
+  const auto figures = [&](const Timing& timing) {
+    return std::vector{timing.rate(rate_of(op)), timing.as(time_of(op), timing.seconds)};
+  };
+  on_device(context, [&](const GpuTeam* team) {
+    record_workload(workload(context.arguments(), context.resources()), Work::iteration, context, team, figures);
+  });
 }
 
 }  // namespace
@@ -38,11 +42,11 @@ void run(Context& context) {
 Benchmark cg_benchmark() {
   return {.name = "cg",
           .help = "the even-odd conjugate-gradient solver of a lattice Dirac operator",
-          .parameters = {kOperator, kLattice, kVolume, kLs, kPrecision, kDevice, kGauge, kGrid, kInstructionSet,
-                         kIterations, kSamplingSeconds, kThreads},
+          .parameters = {kOperator, kLattice, kVolume, kLs, kPrecision, kDevice, kSitesPerGpu, kDirectHalos, kIfPresent,
+                         kGauge, kGrid, kInstructionSet, kIterations, kSamplingSeconds, kThreads},
           .metrics = {rate_of("wilson"), time_of("wilson"), rate_of("dwf"), time_of("dwf"), rate_of("asqtad"),
-                      time_of("asqtad")},
-          .placement = rank_per_domain,
+                      time_of("asqtad"), kGpuCount},
+          .placement = lattice_placement,
           .check = [](const auto& arguments,
                       const auto& resources) { check_workload(workload(arguments, resources), resources); },
           .memory =

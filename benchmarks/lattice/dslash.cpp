@@ -1,7 +1,7 @@
 // The hop of a Dirac operator from the even sites to the odd: the kernel in which lattice QCD spends its time.
 #include <fmt/format.h>
 
-#include "benchmarks/lattice/measure.hpp"
+#include "benchmarks/lattice/devices.hpp"
 #include "benchmarks/list.hpp"
 
 namespace shakedown {
@@ -10,7 +10,7 @@ namespace {
 using namespace qcd;
 
 Metric rate_of(std::string_view op) {
-  return rate_metric(fmt::format("dslash.{}.rate", op), fmt::format("the {} hop, for each node", op));
+  return rate_metric(fmt::format("dslash.{}.rate", op), fmt::format("the {} hop, for each node or GPU", op));
 }
 
 Workload workload(const Arguments& arguments, const Resources& resources) {
@@ -18,9 +18,10 @@ Workload workload(const Arguments& arguments, const Resources& resources) {
 }
 
 void run(Context& context) {
-  const Timing timing =
-      time_workload(workload(context.arguments(), context.resources()), Work::hop, context, context.ranks());
-  context.record(timing.rate(rate_of(context.get(kOperator))));
+  const auto figures = [&](const Timing& timing) { return std::vector{timing.rate(rate_of(context.get(kOperator)))}; };
+  on_device(context, [&](const GpuTeam* team) {
+    record_workload(workload(context.arguments(), context.resources()), Work::hop, context, team, figures);
+  });
 }
 
 }  // namespace
@@ -29,10 +30,10 @@ Benchmark dslash_benchmark() {
   return {
       .name = "dslash",
       .help = "the even-odd hop of a lattice Dirac operator",
-      .parameters = {kOperator, kLattice, kVolume, kLs, kPrecision, kDevice, kGauge, kGrid, kInstructionSet,
-                     kSamplingSeconds, kThreads},
-      .metrics = {rate_of("wilson"), rate_of("dwf"), rate_of("asqtad")},
-      .placement = rank_per_domain,
+      .parameters = {kOperator, kLattice, kVolume, kLs, kPrecision, kDevice, kSitesPerGpu, kDirectHalos, kIfPresent,
+                     kGauge, kGrid, kInstructionSet, kSamplingSeconds, kThreads},
+      .metrics = {rate_of("wilson"), rate_of("dwf"), rate_of("asqtad"), kGpuCount},
+      .placement = lattice_placement,
       .check = [](const auto& arguments,
                   const auto& resources) { check_workload(workload(arguments, resources), resources); },
       .memory = [](const auto& arguments,

@@ -1,7 +1,7 @@
 // Figures that other lattice codes can confirm: the plaquette of a gauge file, and a pion correlator on it.
 #include <fmt/format.h>
 
-#include "benchmarks/lattice/measure.hpp"
+#include "benchmarks/lattice/devices.hpp"
 #include "benchmarks/list.hpp"
 #include "kernels/correlator.hpp"
 #include "kernels/gauge/file.hpp"
@@ -36,7 +36,8 @@ const Metric kPlaquette{
 const Metric kPion{.name = "physics.pion",
                    .subsystem = "cpu",
                    .least_gap = 1e-9,
-                   .help = "the pion correlator at time t, from a point source at the origin"};
+                   .help = "the pion correlator at time t, from a point source at the origin",
+                   .stand_in = kOnGpu};
 
 std::optional<Workload> pion_workload(const Arguments& arguments, const Resources& resources) {
   const auto op = arguments.find(kPionOperator);
@@ -58,12 +59,16 @@ void check(const Arguments& arguments, const Resources& resources) {
     verify_gauge_file(arguments.get(kFile));
 }
 
-// A light quark may be beyond the solver without the machine being at fault.
-Verification verify(Backend& backend, const PionCorrelator& pion) {
+Verification verify_operator(Backend& backend) {
   const Problem& problem = backend.problem();
   const SpinorField source = seeded_spinor_field(problem.action, problem.gauge.lattice, 1);
   backend.fill(Field::source, source);
-  Verification verification = verification_of(find_wrong_operator(backend, source, 128), problem.ranks);
+  return verification_of(find_wrong_operator(backend, source, 128), problem.ranks);
+}
+
+// A light quark may be beyond the solver without the machine being at fault.
+Verification verify(Backend& backend, const PionCorrelator& pion) {
+  Verification verification = verify_operator(backend);
   if (!verification.ok()) return verification;
   if (!(pion.drift <= 1e-4))
     return Verification::wrong_answer(fmt::format("a true residual is {:.1e} away from the solver's", pion.drift));
@@ -73,10 +78,10 @@ Verification verify(Backend& backend, const PionCorrelator& pion) {
   return Verification::passed();
 }
 
-void record_pion(const Workload& workload, const Context& context) {
+std::vector<Figure> pion_figures(const Workload& workload, const Context& context, Gpu* gpu) {
   const Action& action = workload.action;
   context.progress(fmt::format("{} pion correlator", name_of(action.op)));
-  const auto backend = make_backend(workload, context.ranks());
+  const auto backend = make_backend(workload, Work::iteration, context.ranks(), gpu);
   const PionCorrelator pion = pion_correlator(*backend, static_cast<int>(context.get(kMostIterations)));
 
   Figure figure{.metric = kPion.name,
@@ -89,21 +94,50 @@ void record_pion(const Workload& workload, const Context& context) {
   if (action.op == Operator::dwf)
     figure.parameters.insert({{"ls", std::to_string(action.ls)}, {"m5", format_number(action.m5)}});
   if (action.staggered()) figure.parameters["u0"] = format_number(action.u0);
+  if (gpu) add_gpus(figure, gpu->info(), context.ranks());
+  std::vector<Figure> figures;
   for (std::size_t t = 0; t < pion.values.size(); ++t) {
     figure.parameters["t"] = std::to_string(t);
     figure.samples = single_sample(pion.values[t]);
-    context.record(figure);
+    figures.push_back(figure);
   }
+  return figures;
 }
 
-void run(Context& context) {
+// A lattice that needs several ranks may not fit on one GPU, so each is first tried alone on a small one.
+void record_on_gpus(const std::optional<Workload>& workload, const Context& context, const GpuTeam& team) {
+  const std::vector<Figure> blanks{{.metric = workload ? kPion.name : kPlaquette.name}};
+  if (workload && context.ranks().size() == 1) {
+    team.each_alone(blanks, [&](Gpu& gpu) { return pion_figures(*workload, context, &gpu); });
+    return;
+  }
+  const bool sound = team.each_alone(blanks, [&](Gpu& gpu) {
+    const Workload small = gpu_workload({.op = Operator::wilson}, {4, 4, 4, 4});
+    std::vector<Figure> failure = blanks;
+    failure.front().verification = verify_operator(*make_backend(small, Work::iteration, {}, &gpu));
+    return failure.front().verification.ok() ? std::vector<Figure>() : failure;
+  });
+  if (workload)
+    team.together(sound, blanks, [&](Gpu& gpu) { context.record_all(pion_figures(*workload, context, &gpu)); });
+}
+
+// The plaquette is always the CPU's work.
+void record_physics(const Context& context, const GpuTeam* team) {
   const GaugeField gauge = open_gauge_file(context.get(kFile), FileLinks::as_stored);
   context.record({.metric = kPlaquette.name,
                   .parameters = {{"gauge", gauge.fingerprint}},
                   .provenance = {{"lattice", format_extents(gauge.lattice)}},
                   .samples = single_sample(plaquette(gauge, context.ranks())),
                   .verification = Verification::passed()});
-  if (const auto workload = pion_workload(context.arguments(), context.resources())) record_pion(*workload, context);
+  const auto workload = pion_workload(context.arguments(), context.resources());
+  if (team)
+    record_on_gpus(workload, context, *team);
+  else if (workload)
+    context.record_all(pion_figures(*workload, context, nullptr));
+}
+
+void run(Context& context) {
+  on_device(context, [&](const GpuTeam* team) { record_physics(context, team); });
 }
 
 }  // namespace
@@ -111,10 +145,10 @@ void run(Context& context) {
 Benchmark physics_benchmark() {
   return {.name = "physics",
           .help = "the plaquette and pion correlator of a gauge file, in double precision",
-          .parameters = {kFile, kPionOperator, kMass, kPionLs, kM5, kU0, kMostIterations, kDevice, kGrid,
-                         kInstructionSet, kThreads},
-          .metrics = {kPlaquette, kPion},
-          .placement = rank_per_domain,
+          .parameters = {kFile, kPionOperator, kMass, kPionLs, kM5, kU0, kMostIterations, kDevice, kDirectHalos,
+                         kIfPresent, kGrid, kInstructionSet, kThreads},
+          .metrics = {kPlaquette, kPion, kGpuCount},
+          .placement = lattice_placement,
           .check = check,
           .memory =
               [](const Arguments& arguments, const Resources& resources) {

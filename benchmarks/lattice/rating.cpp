@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "benchmarks/lattice/measure.hpp"
+#include "benchmarks/lattice/devices.hpp"
 #include "benchmarks/list.hpp"
 #include "platform/input_error.hpp"
 
@@ -40,7 +40,7 @@ std::uint64_t memory(const Arguments& arguments, const Resources& resources) {
   return std::max(of(Operator::dwf), of(Operator::asqtad));
 }
 
-void run(Context& context) {
+void rate(const Context& context, const GpuTeam* team) {
   const Communicator& ranks = context.ranks();
   const std::int64_t nodes = std::ssize(std::set(context.nodes().begin(), context.nodes().end()));
   const std::int64_t rated = context.find(kClusterNodes).value_or(nodes);
@@ -50,12 +50,21 @@ void run(Context& context) {
       .provenance = {{"kernel_revision", std::to_string(kKernelRevision)}, {"measured_nodes", std::to_string(nodes)}},
       .verification = Verification::passed()};
 
+  if (team) cluster.parameters["device"] = "gpu";
+
   double job_rate = 0;
   for (const auto& [op, metric] : {std::pair{Operator::dwf, &kDwf}, {Operator::asqtad, &kAsqtad}}) {
-    const Figure figure =
-        time_workload(workload_of(op, context.arguments(), context.resources()), Work::iteration, context, ranks)
-            .rate(*metric);
-    context.record(figure);
+    const auto whole =
+        record_workload(workload_of(op, context.arguments(), context.resources()), Work::iteration, context, team,
+                        [rated_as = metric](const Timing& timing) { return std::vector{timing.rate(*rated_as)}; });
+    if (!whole) {
+      cluster.verification = {Outcome::not_run, "it needs all of the GPUs to pass, and a rank for each"};
+      continue;
+    }
+    const Figure figure = whole->rate(*metric);
+    for (const char* key : {"gpus", "sites_per_gpu", "halos"})
+      if (figure.parameters.contains(key)) cluster.parameters[key] = figure.parameters.at(key);
+    if (team) cluster.provenance["ecc"] = figure.provenance.at("ecc");
     job_rate += ranks.sum(median_of(figure.samples) / context.resources().node_ranks) / 2;
     if (cluster.verification.ok()) cluster.verification = figure.verification;
   }
@@ -63,15 +72,20 @@ void run(Context& context) {
   context.record(cluster);
 }
 
+void run(Context& context) {
+  on_device(context, [&](const GpuTeam* team) { rate(context, team); });
+}
+
 }  // namespace
 
 Benchmark rating_benchmark() {
   return {.name = "rating",
           .help = "MFlops per node for domain wall and asqtad, and the USQCD-style cluster rating",
-          .parameters = {kVolume, kClusterNodes, kDevice, kIterations, kSamplingSeconds, kThreads},
-          .metrics = {kDwf, kAsqtad, kCluster, kBound},
+          .parameters = {kVolume, kClusterNodes, kDevice, kSitesPerGpu, kDirectHalos, kIfPresent, kIterations,
+                         kSamplingSeconds, kThreads},
+          .metrics = {kDwf, kAsqtad, kCluster, kBound, kGpuCount},
           .scope = Scope::all_nodes,
-          .placement = rank_per_domain,
+          .placement = lattice_placement,
           .check = check,
           .memory = memory,
           .owes =

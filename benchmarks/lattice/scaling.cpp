@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "benchmarks/lattice/measure.hpp"
+#include "benchmarks/lattice/devices.hpp"
 #include "benchmarks/list.hpp"
 #include "platform/input_error.hpp"
 
@@ -22,7 +22,8 @@ const Metric kEfficiency{.name = "scaling.efficiency",
                          .better = Better::higher,
                          .subsystem = "network",
                          .least_gap = 0.05,
-                         .help = "the solver's rate for each core, over that in the smallest job"};
+                         .help = "the solver's rate for each core, over that in the smallest job",
+                         .stand_in = kOnGpu};
 
 // The ranks of the smallest job.
 int first_ranks(const Resources& all) { return all.node_ranks < all.ranks ? all.node_ranks : 1; }
@@ -49,7 +50,7 @@ Workload workload(const Arguments& arguments, const Resources& all, int ranks) {
   Workload result =
       workload_of(operator_named(arguments.get(kOperator)), arguments, part_of(all, weak ? ranks : first_ranks(all)));
   result.grid = choose_grid(result.lattice, ranks);
-  if (!weak) result.sites_per_core.reset();
+  if (!weak) result.box.reset();
   return result;
 }
 
@@ -77,7 +78,7 @@ std::vector<int> places_of_ranks(const Context& context, bool by_node) {
   return places;
 }
 
-void run(Context& context) {
+void grow(const Context& context, Gpu* gpu) {
   const Communicator& all = context.ranks();
   const bool by_node = context.resources().node_ranks < all.size();
   Resources resources = context.resources();
@@ -94,7 +95,7 @@ void run(Context& context) {
     double rank_rate = 0;
     if (takes_part) {
       Timing timing =
-          time_workload(workload(context.arguments(), resources, ranks.size()), Work::iteration, context, ranks);
+          time_workload(workload(context.arguments(), resources, ranks.size()), Work::iteration, context, ranks, gpu);
       timing.figure.parameters.insert({{"mode", context.get(kMode)},
                                        {"operator", context.get(kOperator)},
                                        {by_node ? "nodes" : "ranks", std::to_string(size)}});
@@ -111,18 +112,33 @@ void run(Context& context) {
                     .verification = {Outcome::not_run, "a job of one rank has nothing to scale over"}});
 }
 
+void grow_on_gpus(const Context& context, const GpuTeam& team) {
+  const auto figures = [&](Timing timing) {
+    timing.figure.parameters["operator"] = context.get(kOperator);
+    return std::vector{timing.rate(kRate)};
+  };
+  const Workload whole = workload(context.arguments(), context.resources(), context.ranks().size());
+  const bool sound = record_each_gpu(whole, Work::iteration, context, team, figures);
+  team.together(sound, {{.metric = kEfficiency.name}}, [&](Gpu& gpu) { grow(context, &gpu); });
+}
+
+void run(Context& context) {
+  on_device(context, [&](const GpuTeam* team) { team ? grow_on_gpus(context, *team) : grow(context, nullptr); });
+}
+
 }  // namespace
 
 Benchmark scaling_benchmark() {
   return {.name = "scaling",
           .help = "weak or strong scaling of the solver over a growing job",
-          .parameters = {kMode, kOperator, kLattice, kVolume, kLs, kPrecision, kDevice, kIterations, kSamplingSeconds,
-                         kThreads},
-          .metrics = {kRate, kEfficiency},
+          .parameters = {kMode, kOperator, kLattice, kVolume, kLs, kPrecision, kDevice, kSitesPerGpu, kDirectHalos,
+                         kIfPresent, kIterations, kSamplingSeconds, kThreads},
+          .metrics = {kRate, kEfficiency, kGpuCount},
           .scope = Scope::all_nodes,
-          .placement = rank_per_domain,
+          .placement = lattice_placement,
           .check = check,
           .memory = memory,
+          .owes = [](const Arguments&) { return std::vector{kRate.name, kEfficiency.name}; },
           .run = run};
 }
 

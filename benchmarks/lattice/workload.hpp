@@ -6,6 +6,7 @@
 #include "benchmarks/benchmark.hpp"
 #include "kernels/backend.hpp"
 #include "kernels/cost.hpp"
+#include "kernels/gpu/backend.hpp"
 
 // From the arguments that the lattice benchmarks share to a problem that is ready to run.
 namespace shakedown::qcd {
@@ -26,7 +27,11 @@ inline const ChoiceParameter kPrecision({.name = "precision",
                                          .default_value = "single",
                                          .choices = {"single", "double"}});
 inline const ChoiceParameter kDevice(
-    {.name = "device", .help = "what computes", .default_value = "cpu", .choices = {"cpu"}});
+    {.name = "device", .help = "what computes", .default_value = "cpu", .choices = {"cpu", "gpu"}});
+inline const TextParameter kSitesPerGpu(
+    {.name = "sites-per-gpu", .help = "the sites for each GPU, when no lattice is given (default: 32x32x32x32)"});
+inline const FlagParameter kDirectHalos({.name = "direct-halos",
+                                         .help = "send halos straight from GPU memory, which needs a CUDA-aware MPI"});
 inline const PathParameter kGauge({.name = "gauge",
                                    .help = "a MILC, NERSC or ILDG file (default: seeded random links)"});
 inline const TextParameter kGrid({.name = "grid",
@@ -48,13 +53,23 @@ struct Workload {
   Precision precision = Precision::single;
   Extents lattice{};
   Extents grid{};
-  std::optional<Extents> sites_per_core;  // if the lattice was made from it
+  std::optional<Extents> box;  // the sites for each core or GPU, if the lattice was made from them
   std::optional<std::filesystem::path> gauge_file;
   std::optional<std::string> instruction_set;
+  bool on_gpu = false;
+  HaloPath halos = HaloPath::staged;
 
   // Those that say what was measured.
   Facts parameters(const Arguments& arguments) const;
+  // Its share, as a lattice of its own. A part of a gauge file is no gauge field, so that gets seeded links.
+  Workload of_one_rank() const;
 };
+
+// These two throw InputError for arguments that contradict each other or the device.
+bool wants_gpu(const Arguments& arguments);
+Extents sites_per_gpu(const Arguments& arguments);
+// For one GPU, in single precision.
+Workload gpu_workload(const Action& action, const Extents& lattice);
 
 // A benchmark need not declare all of the parameters above. Throws InputError for arguments that cannot work.
 Workload workload_of(Operator op, const Arguments& arguments, const Resources& resources);
@@ -65,9 +80,10 @@ void check_workload(const Workload& workload, const Resources& resources);
 // For all ranks on this node.
 std::uint64_t memory_for(const Workload& workload, Work work, const Resources& resources);
 
-// A rank for each NUMA domain, where they are alike and that many can share the lattice; otherwise one rank.
-Placement rank_per_domain(const Arguments& arguments, const Topology& topology);
+// A rank for each GPU, or for each NUMA domain where they are alike; but one rank if so many cannot share the lattice.
+Placement lattice_placement(const Arguments& arguments, const Topology& topology);
 
-std::unique_ptr<Backend> make_backend(const Workload& workload, const Communicator& ranks);
+// On `gpu`, if there is one. Throws InputError if others have left too little of its memory.
+std::unique_ptr<Backend> make_backend(const Workload& workload, Work work, const Communicator& ranks, Gpu* gpu);
 
 }  // namespace shakedown::qcd

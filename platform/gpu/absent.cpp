@@ -10,7 +10,7 @@ constexpr const char* kWhy = "this program was built without CUDA";
 
 }  // namespace
 
-VisibleGpus visible_gpus() { return {.why_none = kWhy}; }
+VisibleGpus visible_gpus() { return {.why_none = kWhy, .built_with_cuda = false}; }
 
 struct Gpu::State {};
 

@@ -37,6 +37,7 @@ class GpuHang : public GpuError {
 struct VisibleGpus {
   std::vector<GpuInfo> gpus;
   std::string why_none;  // no driver, no device, or a build without CUDA
+  bool built_with_cuda = true;
 };
 // Makes no context on any GPU.
 VisibleGpus visible_gpus();

@@ -84,7 +84,9 @@ TEST(Declarations, AreWellFormed) {
   for (const Benchmark& benchmark : all_benchmarks()) {
     EXPECT_EQ(&find_benchmark(benchmark.name), &benchmark);
     EXPECT_FALSE(benchmark.metrics.empty());
-    for (const Metric& metric : benchmark.metrics) EXPECT_THAT(metric.name, testing::StartsWith(benchmark.name + "."));
+    // The GPU's metrics are one family, since all that use a GPU share gpu.count.
+    for (const Metric& metric : benchmark.metrics)
+      EXPECT_THAT(metric.name, testing::StartsWith((metric.subsystem == "gpu" ? "gpu" : benchmark.name) + "."));
     for (const Parameter& parameter : benchmark.parameters) {
       EXPECT_FALSE(parameter.help.empty());
       if (parameter.default_value) parse_argument(parameter, *parameter.default_value);

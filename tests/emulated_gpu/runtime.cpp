@@ -23,6 +23,7 @@ std::string environment(const char* name, const std::string& otherwise) {
 struct Queue {
   std::deque<std::function<void()>> pending;
   std::size_t done = 0;
+  bool drops_kernels = false;
 
   std::size_t queued() const { return done + pending.size(); }
   void run_until(std::size_t count) {
@@ -53,6 +54,7 @@ GpuMemory guarded(std::size_t bytes, const std::function<void()>& before_freeing
 }  // namespace
 
 VisibleGpus visible_gpus() {
+  if (environment("EMULATED_GPUS", "") == "unbuilt") return {.why_none = "no CUDA", .built_with_cuda = false};
   const int count = std::stoi(environment("EMULATED_GPUS", "1"));
   std::string all;
   for (int number = 0; number < count; ++number) all += fmt::format("{},", number);
@@ -89,6 +91,9 @@ Gpu::Gpu(const GpuInfo& info, std::chrono::duration<double> /*patience*/) : info
   const std::string fault = environment("EMULATED_GPU_FAULT", "-1:");
   if (std::stoi(fault) + 1 == std::stoi(info.pci.substr(5), nullptr, 16))
     state_->fault = fault.substr(fault.find(':') + 1);
+  static int openings = 0;
+  if (state_->fault == "late" && ++openings > 1) state_->fault = "error";
+  (*state_)[Stream::compute].drops_kernels = state_->fault == "idle";
 }
 
 Gpu::~Gpu() = default;
@@ -130,7 +135,7 @@ void Gpu::wait(Stream stream) {
 }
 
 void enqueue(Gpu& gpu, std::function<void()> work) {
-  static_cast<Queue*>(gpu.select())->pending.push_back(std::move(work));
+  if (auto* queue = static_cast<Queue*>(gpu.select()); !queue->drops_kernels) queue->pending.push_back(std::move(work));
 }
 
 int emulated_waits() { return waits; }

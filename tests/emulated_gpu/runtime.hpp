@@ -6,8 +6,10 @@
 
 // GPUs made of host memory and host code, set up through the environment so that child processes have them too:
 //
-//   EMULATED_GPUS=N                  how many there are (1 by default); CUDA_VISIBLE_DEVICES picks by index
-//   EMULATED_GPU_FAULT=INDEX:KIND    "error" or "hang" when it is waited for, or "corrupt" to flip a bit in each copy
+//   EMULATED_GPUS=N                  how many there are (1 by default); CUDA_VISIBLE_DEVICES picks by index.
+//                                    "unbuilt" answers as a build without CUDA does
+//   EMULATED_GPU_FAULT=INDEX:KIND    "error" or "hang" when it is waited for, or "corrupt" to flip a bit in each copy;
+//                                    "idle" runs no kernel; "late" is "error" once a process opens it again
 //
 // Queued work is done as late as it may be, so that a missing wait gives a wrong answer.
 namespace shakedown {
