@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
+#include <functional>
+#include <vector>
 
-#include "benchmarks/timing.hpp"
 #include "kernels/site/inline.hpp"
 #include "platform/memory.hpp"
+#include "store/statistics.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "benchmarks/lattice/ceilings.cpp"
@@ -63,20 +66,29 @@ namespace {
 HWY_EXPORT(multiply_adds);
 HWY_EXPORT(read_all);
 
-// A ceiling is the best that was seen, not the usual.
-double best_seconds(const std::function<void()>& work, const Communicator& node) {
-  return std::ranges::min(time_work(work, {.limit = Seconds(0.04)}, node), {}, &Sample::value).value;
+// All threads of the node repeat work(), which returns how much it did, for the same while. Each times itself, so that
+// neither their meeting nor one that is kept off its core lowers the ceiling.
+double total_rate(const std::function<double()>& work, const Communicator& node) {
+  using Clock = std::chrono::steady_clock;
+  node.barrier();
+  const Clock::time_point end = Clock::now() + std::chrono::milliseconds(40);
+  double total = 0;
+#pragma omp parallel reduction(+ : total)
+  {
+    std::vector<double> rates;
+    for (Clock::time_point start = Clock::now(); start < end || rates.size() < 3; start = Clock::now()) {
+      const double amount = work();
+      rates.push_back(amount / std::chrono::duration<double>(Clock::now() - start).count());
+    }
+    total += median(rates);
+  }
+  return node.sum(total);
 }
 
 }  // namespace
 
 double peak_flop_rate(Precision precision, const Communicator& node) {
-  const double flops = HWY_DYNAMIC_DISPATCH(multiply_adds)(precision) * omp_get_max_threads();
-  const auto work = [&] {
-#pragma omp parallel
-    HWY_DYNAMIC_DISPATCH(multiply_adds)(precision);
-  };
-  return node.sum(flops) / best_seconds(work, node);
+  return total_rate([&] { return HWY_DYNAMIC_DISPATCH(multiply_adds)(precision); }, node);
 }
 
 double read_bandwidth(std::size_t bytes, const Communicator& node) {
@@ -86,11 +98,11 @@ double read_bandwidth(std::size_t bytes, const Communicator& node) {
   const auto own = [&] { return pages.as<float>().data() + each * omp_get_thread_num(); };
 #pragma omp parallel
   std::fill_n(own(), each, 1.0F);
-  const auto work = [&] {
-#pragma omp parallel
+  const auto read = [&] {
     HWY_DYNAMIC_DISPATCH(read_all)(own(), each);
+    return static_cast<double>(each * sizeof(float));
   };
-  return node.sum(static_cast<double>(pages.as<float>().size_bytes())) / best_seconds(work, node);
+  return total_rate(read, node);
 }
 
 }  // namespace shakedown::qcd

@@ -73,14 +73,15 @@ struct Element {
 
   template <class T, std::size_t Spins>
   SHAKEDOWN_INLINE void store(const std::array<Colours<T>, Spins>& spins) const {
-    constexpr int kCount = C::needed_for(6 * Spins);
+    constexpr int kReals = 6 * Spins;
+    constexpr int kCount = C::needed_for(kReals);
     SHAKEDOWN_UNROLL
     for (int number = 0; number < kCount; ++number) {
       C chunk{};
       SHAKEDOWN_UNROLL
       for (int k = 0; k < C::kSize; ++k) {
         const int real = number * C::kSize + k;
-        if (real >= static_cast<int>(6 * Spins)) continue;
+        if (real >= kReals) continue;
         const Complex<T>& z = spins[real / 6][real / 2 % 3];
         chunk.values[k] = real % 2 == 0 ? z.re : z.im;
       }

@@ -15,7 +15,7 @@ VisibleGpus visible_gpus() { return {.why_none = kWhy, .built_with_cuda = false}
 struct Gpu::State {};
 
 // NOLINTBEGIN(readability-convert-member-functions-to-static, readability-named-parameter)
-Gpu::Gpu(const GpuInfo&, std::chrono::duration<double>) { refuse(); }
+Gpu::Gpu(GpuInfo info, std::chrono::duration<double>) : info_(std::move(info)) { refuse(); }
 Gpu::~Gpu() = default;
 std::uint64_t Gpu::free_bytes() { refuse(); }
 GpuMemory Gpu::allocate(std::size_t) { refuse(); }

@@ -54,7 +54,7 @@ struct Gpu::State {
   cudaStream_t operator[](Stream stream) const { return streams[static_cast<int>(stream)]; }
 };
 
-Gpu::Gpu(const GpuInfo& info, std::chrono::duration<double> patience) : info_(info), state_(new State{patience}) {
+Gpu::Gpu(GpuInfo info, std::chrono::duration<double> patience) : info_(std::move(info)), state_(new State{patience}) {
   select();
   for (cudaStream_t& stream : state_->streams)
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "make a stream");
@@ -137,7 +137,8 @@ void Gpu::wait(Stream stream) {
   cudaError_t status = cudaSuccess;
   while ((status = cudaStreamQuery((*state_)[stream])) == cudaErrorNotReady) {
     state_->hung = std::chrono::steady_clock::now() > deadline;
-    if (state_->hung) throw GpuHang(fmt::format("work on the GPU did not finish within {} s", state_->patience.count()));
+    if (state_->hung)
+      throw GpuHang(fmt::format("work on the GPU did not finish within {} s", state_->patience.count()));
     std::this_thread::yield();
   }
   check(status, "finish its work");

@@ -51,7 +51,7 @@ using GpuMemory = std::unique_ptr<void, std::function<void(void*)>>;
 // Any thread may call, one at a time. Failures are GpuErrors, those of queued work at the latest from wait().
 class Gpu {
  public:
-  explicit Gpu(const GpuInfo& info, std::chrono::duration<double> patience = std::chrono::seconds(60));
+  explicit Gpu(GpuInfo info, std::chrono::duration<double> patience = std::chrono::seconds(60));
   ~Gpu();
   Gpu(const Gpu&) = delete;
   Gpu& operator=(const Gpu&) = delete;

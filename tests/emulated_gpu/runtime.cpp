@@ -87,9 +87,9 @@ struct Gpu::State {
   }
 };
 
-Gpu::Gpu(const GpuInfo& info, std::chrono::duration<double> /*patience*/) : info_(info), state_(new State) {
+Gpu::Gpu(GpuInfo info, std::chrono::duration<double> /*patience*/) : info_(std::move(info)), state_(new State) {
   const std::string fault = environment("EMULATED_GPU_FAULT", "-1:");
-  if (std::stoi(fault) + 1 == std::stoi(info.pci.substr(5), nullptr, 16))
+  if (std::stoi(fault) + 1 == std::stoi(info_.pci.substr(5), nullptr, 16))
     state_->fault = fault.substr(fault.find(':') + 1);
   static int openings = 0;
   if (state_->fault == "late" && ++openings > 1) state_->fault = "error";
