@@ -19,6 +19,7 @@ namespace shakedown {
 namespace {
 
 constexpr int kPollMilliseconds = 10;
+constexpr long kPidfdOpen = 434;  // on every architecture; older C libraries lack its name
 
 std::vector<std::string> environment_with(const std::map<std::string, std::string>& additions) {
   std::vector<std::string> entries;
@@ -105,7 +106,9 @@ std::optional<Ending> Process::wait_for(Duration limit) {
     reap_if_ended();
     pass_on_output();
     if (ending_ || std::chrono::steady_clock::now() - start >= limit) break;
-    std::array<pollfd, 2> pipes{{{output_.reader.get(), POLLIN}, {error_.reader.get(), POLLIN}}};
+    // This wakes the wait as soon as the child ends. Before Linux 5.3 it is -1, which poll ignores.
+    const Descriptor child(static_cast<int>(syscall(kPidfdOpen, id_, 0)), "a child process");
+    std::array<pollfd, 3> pipes{{{output_.reader.get(), POLLIN}, {error_.reader.get(), POLLIN}, {child.get(), POLLIN}}};
     poll(pipes.data(), pipes.size(), kPollMilliseconds);
   }
   return ending_;
