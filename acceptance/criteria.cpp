@@ -35,7 +35,7 @@ std::string parse_parameter(const TomlValue& value) {
 }
 
 Criterion parse_criterion(const TomlValue& table, std::span<const Metric> metrics) {
-  table.allow_only({"metric", "min", "max", "parameters", "part"});
+  table.allow_only({"metric", "min", "max", "parameters", "part", "class"});
   const Metric& metric = named_metric(table.at("metric"), metrics);
   Criterion criterion{.metric = metric.name,
                       .unit = metric.unit,
@@ -46,6 +46,7 @@ Criterion parse_criterion(const TomlValue& table, std::span<const Metric> metric
   if (criterion.min && criterion.max && *criterion.min > *criterion.max)
     table.refuse(R"("min" is above "max" in [[criterion]], so nothing could pass)");
   if (const TomlValue* part = table.find("part")) criterion.part = part->as_string();
+  if (const TomlValue* node_class = table.find("class")) criterion.node_class = node_class->as_string();
   if (const TomlValue* parameters = table.find("parameters"))
     for (const TomlValue& entry : parameters->as_table()) criterion.parameters[entry.key] = parse_parameter(entry);
   return criterion;
@@ -80,6 +81,7 @@ std::string criteria_to_toml(std::span<const Criterion> criteria) {
     };
     text += fmt::format("\n[[criterion]]\nmetric = {}\n", toml_string(criterion.metric));
     if (!criterion.part.empty()) text += fmt::format("part = {}\n", toml_string(criterion.part));
+    if (!criterion.node_class.empty()) text += fmt::format("class = {}\n", toml_string(criterion.node_class));
     for (const auto& [key, value] : criterion.parameters)
       text += fmt::format("parameters.{} = {}\n", toml_string(key), toml_string(value));
     write_limit("min", criterion.min);

@@ -135,4 +135,8 @@ Finding empty_node_finding() {
   return {.verdict = Verdict::incomplete, .cause = "unmeasured", .message = "nothing was measured"};
 }
 
+Finding unjudged_node_finding() {
+  return {.verdict = Verdict::incomplete, .cause = "unjudged", .message = "no criterion judged its speed"};
+}
+
 }  // namespace shakedown

@@ -24,4 +24,7 @@ Finding stand_in_finding(const Criterion& criterion, const Facts& stand_in);
 // A node without any figure.
 Finding empty_node_finding();
 
+// A node whose figures were only recorded, in a run that demands more.
+Finding unjudged_node_finding();
+
 }  // namespace shakedown

@@ -45,6 +45,7 @@ class Judge {
     result_.criteria.resize(run.criteria.size());
     result_.figures.reserve(table_.size());
     has_figure_.resize(result_.nodes.size());
+    judged_ = has_figure_;
     matched_.assign(run.criteria.size(), has_figure_);
     stood_in_ = matched_;
   }
@@ -66,6 +67,7 @@ class Judge {
           continue;
         }
         matched_[index][node] = true;
+        judged_[node] = true;
         hold_to(index, attempts, findings);
       }
     }
@@ -75,8 +77,11 @@ class Judge {
   Judgement conclude() && {
     for (std::size_t index = 0; index < run_.criteria.size(); ++index) conclude_criterion(index);
     result_.verdict = selected_ == 0 ? Verdict::incomplete : Verdict::pass;
+    for (const CriterionVerdict& tally : result_.criteria) result_.verdict = std::max(result_.verdict, tally.verdict);
     for (std::size_t index = 0; index < result_.nodes.size(); ++index) {
       NodeVerdict& node = result_.nodes[index];
+      if (run_.needs_criteria && !judged_[index] && node.name != kSchedulerNode)
+        node.findings.push_back(unjudged_node_finding());
       if (!has_figure_[index]) node.findings = {empty_node_finding()};
       node.findings = gravest_first(std::move(node.findings));
       node.verdict = node.findings.empty() ? Verdict::pass : node.findings.front().verdict;
@@ -91,8 +96,17 @@ class Judge {
       result_.nodes.push_back({.name = std::string(name)});
   }
 
+  bool holds_on(const Criterion& criterion, const std::string& node) const {
+    const Metric* metric = find_metric(run_.metrics, criterion.metric);
+    if ((metric != nullptr && metric->subsystem == kSchedulerNode) != (node == kSchedulerNode)) return false;
+    if (criterion.node_class.empty()) return true;
+    const auto facts = run_.inventory.find(node);
+    return facts != run_.inventory.end() && facts->second.contains(kClassFact) &&
+           facts->second.at(kClassFact) == criterion.node_class;
+  }
+
   bool applies(const Criterion& criterion, std::uint32_t row) const {
-    return (criterion.part.empty() || criterion.part == table_.part[row]) &&
+    return holds_on(criterion, table_.node[row]) && (criterion.part.empty() || criterion.part == table_.part[row]) &&
            std::ranges::includes(table_.parameters[row], criterion.parameters);
   }
 
@@ -139,7 +153,7 @@ class Judge {
     CriterionVerdict& tally = result_.criteria[index];
     const Finding unmatched = unmatched_finding(run_, criterion);
     for (std::size_t node = 0; node < selected_; ++node) {
-      if (matched_[index][node]) continue;
+      if (matched_[index][node] || !holds_on(run_.criteria[index], result_.nodes[node].name)) continue;
       ++tally.unmeasured;
       if (has_figure_[node])
         result_.nodes[node].findings.push_back(
@@ -155,6 +169,7 @@ class Judge {
   std::unordered_map<std::string_view, std::size_t> node_index_;
   std::unordered_map<std::string_view, std::vector<std::size_t>> criteria_of_;  // by metric
   std::vector<bool> has_figure_;                                                // by node
+  std::vector<bool> judged_;                                                    // by node: some criterion matched
   std::vector<std::vector<bool>> matched_;                                      // by criterion and node
   std::vector<std::vector<bool>> stood_in_;  // likewise: a stand-in was within the limits
 };

@@ -32,7 +32,8 @@ struct FigureVerdict {
 // Something wrong with a node, with all that a vendor's ticket needs.
 struct Finding {
   Verdict verdict = Verdict::fail;  // pass for a remark that decides nothing
-  std::string cause;  // an outcome's name, "below_min", "above_max", "not_finite", "intermittent" or "unmeasured"
+  // An outcome's name, "below_min", "above_max", "not_finite", "intermittent", "unmeasured" or "unjudged".
+  std::string cause;
   std::string part;
   std::string metric;
   Facts parameters;

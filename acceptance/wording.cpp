@@ -34,7 +34,8 @@ std::string describe_place(const std::string& node, const std::string& part) {
 }
 
 std::string describe_subject(const Criterion& criterion) {
-  return describe(criterion.metric, criterion.parameters) + (criterion.part.empty() ? "" : " on " + criterion.part);
+  return describe(criterion.metric, criterion.parameters) + (criterion.part.empty() ? "" : " on " + criterion.part) +
+         (criterion.node_class.empty() ? "" : " in class " + criterion.node_class);
 }
 
 std::string describe_limits(const Criterion& criterion) {

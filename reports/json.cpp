@@ -50,6 +50,7 @@ std::string criterion_line(const Criterion& criterion, const CriterionVerdict& t
   json["metric"] = criterion.metric;
   json["parameters"] = encode(criterion.parameters);
   json["part"] = criterion.part;
+  json["class"] = criterion.node_class;
   json["min"] = encode(criterion.min);
   json["max"] = encode(criterion.max);
   json["unit"] = criterion.unit;

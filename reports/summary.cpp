@@ -47,7 +47,8 @@ std::string headline(const Judgement& judgement) {
   const auto incomplete = count(Verdict::incomplete);
   const std::string_view unmeasured = incomplete == 1 ? "was not fully measured" : "were not fully measured";
   if (judgement.verdict == Verdict::pass) return fmt::format("{} of {} passed.", count(Verdict::pass), all);
-  if (failed + incomplete == 0) return "No node was selected.";
+  if (failed + incomplete == 0)
+    return judgement.nodes.empty() ? "No node was selected." : "Nothing failed, but a criterion matched no figure.";
   if (failed == 0) return fmt::format("Nothing failed, but {} of {} {}.", incomplete, all, unmeasured);
   return fmt::format("{} of {} failed{}.", failed, all,
                      incomplete == 0 ? "" : fmt::format("; {} {}", incomplete, unmeasured));

@@ -15,7 +15,8 @@ struct Criterion {
   std::string part;  // matches only this part, unless empty
   std::optional<double> min;
   std::optional<double> max;
-  std::string place;  // where it was written: "site.toml:14"
+  std::string place;       // where it was written: "site.toml:14"
+  std::string node_class;  // holds only on nodes of this class, unless empty
 
   bool operator==(const Criterion&) const = default;
 };

@@ -143,4 +143,9 @@ std::string fold_hosts(std::span<const std::string> hosts) {
   return joined(patterns, ",");
 }
 
+std::string short_host(std::string_view name) {
+  const bool address = name.find_first_not_of("0123456789.") == std::string_view::npos;
+  return lower_case(address ? name : name.substr(0, name.find('.')));
+}
+
 }  // namespace shakedown

@@ -17,4 +17,8 @@ std::vector<std::string> expand_hosts(std::string_view list);
 // The sorted, folded list that expands to the same set of names.
 std::string fold_hosts(std::span<const std::string> hosts);
 
+// In lower case and without its domain: what stays the same however a host is spelt.
+std::string short_host(std::string_view name);
+inline bool same_host(std::string_view a, std::string_view b) { return short_host(a) == short_host(b); }
+
 }  // namespace shakedown

@@ -23,6 +23,9 @@ struct Sample {
   bool operator==(const Sample&) const = default;
 };
 
+// The parameter that stands in for the peers of a job too large to name them: the number of its nodes.
+inline constexpr const char* kJobNodes = "job_nodes";
+
 // One figure, with all that is needed to judge it, trust it and measure it again.
 struct Measurement {
   std::string node;

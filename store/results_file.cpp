@@ -25,6 +25,7 @@ template <class Field>
 Field encode(const Field& field) {
   return field;
 }
+std::string encode(std::string_view text) { return std::string(text); }
 std::string encode(const Facts& facts) { return facts_to_json(facts); }
 std::string encode(Better better) { return std::string(to_string(better)); }
 std::string encode(const std::vector<std::string>& hosts) { return joined(hosts, ","); }
@@ -45,10 +46,12 @@ void decode(const std::string& cell, std::vector<std::string>& hosts) {
     hosts.push_back(cell.substr(begin, cell.find(',', begin) - begin));
 }
 
+// A writer only points at the text, of which a large run has much.
+template <class Text>
 struct InventoryRow {
-  std::string node;
-  std::string key;
-  std::string value;
+  Text node;
+  Text key;
+  Text value;
 };
 
 // The layout, said once for both directions. `io` is a Writer or a Reader.
@@ -60,6 +63,7 @@ void lay_out(Io& io, AnyRun& run, Rows& inventory) {
   io.single("run/started", run.started);
   io.single("run/finished", run.finished);
   io.single("run/plan", run.plan);
+  io.single("run/needs_criteria", run.needs_criteria);
   io.column("nodes/name", run.nodes);
 
   io.field("metrics/name", run.metrics, &Metric::name);
@@ -77,10 +81,11 @@ void lay_out(Io& io, AnyRun& run, Rows& inventory) {
   io.field("criteria/min", run.criteria, &Criterion::min);
   io.field("criteria/max", run.criteria, &Criterion::max);
   io.field("criteria/place", run.criteria, &Criterion::place);
+  io.field("criteria/class", run.criteria, &Criterion::node_class);
 
-  io.field("inventory/node", inventory, &InventoryRow::node);
-  io.field("inventory/key", inventory, &InventoryRow::key);
-  io.field("inventory/value", inventory, &InventoryRow::value);
+  io.field("inventory/node", inventory, &Rows::value_type::node);
+  io.field("inventory/key", inventory, &Rows::value_type::key);
+  io.field("inventory/value", inventory, &Rows::value_type::value);
 
   io.field("events/time", run.events, &Event::time);
   io.field("events/node", run.events, &Event::node);
@@ -111,6 +116,7 @@ class Writer {
   void single(const std::string& path, const Cell& cell) {
     file_.write(path, std::vector{cell});
   }
+  void single(const std::string& path, bool flag) { single(path, std::int32_t{flag ? 1 : 0}); }
 
   template <class Row, class Get>
   void field(const std::string& path, const std::vector<Row>& rows, Get get) {
@@ -159,6 +165,11 @@ class Reader {
     if (cells.size() != 1) throw InputError("{}: not one value", path);
     cell = std::move(cells[0]);
   }
+  void single(const std::string& path, bool& flag) {
+    std::int32_t cell = 0;
+    single(path, cell);
+    flag = cell != 0;
+  }
 
   template <class Row, class Field>
   void field(const std::string& path, std::vector<Row>& rows, Field Row::* member) {
@@ -204,10 +215,10 @@ class Reader {
 
 Run read_run(const Hdf5File& file) {
   Run run;
-  std::vector<InventoryRow> inventory;
+  std::vector<InventoryRow<std::string>> inventory;
   Reader reader(file);
   lay_out(reader, run, inventory);
-  for (InventoryRow& row : inventory) run.inventory[row.node][row.key] = std::move(row.value);
+  for (auto& row : inventory) run.inventory[row.node][row.key] = std::move(row.value);
 
   const std::vector<std::uint64_t>& ends = run.measurements.sample_end;
   if (!std::ranges::is_sorted(ends) || (ends.empty() ? 0 : ends.back()) != run.measurements.sample_value.size())
@@ -220,7 +231,7 @@ Run read_run(const Hdf5File& file) {
 }  // namespace
 
 void write_results(const std::filesystem::path& file, const Run& run) try {
-  std::vector<InventoryRow> inventory;
+  std::vector<InventoryRow<std::string_view>> inventory;
   for (const auto& [node, facts] : run.inventory)
     for (const auto& [key, value] : facts) inventory.push_back({node, key, value});
 

@@ -20,6 +20,11 @@ struct Event {
   bool operator==(const Event&) const = default;
 };
 
+// The batch system's own figures, whose metrics have this subsystem, stand under this name in place of a node's.
+inline constexpr const char* kSchedulerNode = "scheduler";
+// The key of a node's class in its inventory.
+inline constexpr const char* kClassFact = "class";
+
 // All that a run knows: enough to judge and report it anywhere. The judge never reads the plan, so whatever was planned
 // and not measured must be among the measurements, with the outcome that says why.
 struct Run {
@@ -35,6 +40,7 @@ struct Run {
   MeasurementTable measurements;
   std::map<std::string, Facts> inventory;  // by node
   std::vector<Event> events;
+  bool needs_criteria = false;  // a node whose speed no criterion judged cannot pass
 };
 
 }  // namespace shakedown

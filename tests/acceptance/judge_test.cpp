@@ -117,6 +117,17 @@ TEST(Judge, AStandInCanFailButPassesOnlyByName) {
   EXPECT_EQ(under(9, {}), "pass");
 }
 
+TEST(Judge, ACriterionOnTheSchedulerIsOwedByNoNodeAndOneThatMatchesNothingNeverPasses) {
+  shakedown::Run run{.nodes = {"n1"}, .metrics = {{.name = "scheduler.lost", .subsystem = kSchedulerNode}}};
+  run.measurements.add({.node = "n1", .metric = "memory.triad", .value = 1, .outcome = Outcome::ok});
+  run.criteria = {{.metric = "scheduler.lost", .max = 0}};
+  EXPECT_EQ(judge(run).verdict, Verdict::incomplete);
+  run.measurements.add({.node = kSchedulerNode, .metric = "scheduler.lost", .value = 0, .outcome = Outcome::ok});
+  EXPECT_EQ(judge(run).verdict, Verdict::pass);
+  run.criteria.push_back({.metric = "memory.triad", .min = 1, .node_class = "absent"});
+  EXPECT_EQ(judge(run).verdict, Verdict::incomplete);
+}
+
 TEST(Judge, AMisspeltParameterIsNamed) {
   shakedown::Run run = example_run(1);
   run.criteria = {{.metric = "cg.dwf.rate", .parameters = {{"latice", "8x8x8x8"}}, .min = 1}};
