@@ -14,13 +14,13 @@
 namespace shakedown {
 namespace {
 
-// "n1:2,n2:2", or nothing for one node.
+// "n1:2,n2:2", or nothing for one node or very many.
 std::string host_slots(std::span<const std::string> nodes) {
   std::map<std::string, int> slots;
   for (const std::string& node : nodes) ++slots[node];
   std::string list;
   for (const auto& [node, count] : slots) list += fmt::format("{}{}:{}", list.empty() ? "" : ",", node, count);
-  return slots.size() > 1 ? list : "";
+  return slots.size() > 1 && slots.size() <= kMostNamedNodes ? list : "";
 }
 
 }  // namespace

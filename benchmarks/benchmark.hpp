@@ -18,6 +18,9 @@ class Context;
 // Which nodes one execution spans.
 enum class Scope { each_node, group, all_nodes, controller };
 
+// Naming every node in each node's measurements would grow with the square of a job's size, so larger jobs do not.
+inline constexpr std::size_t kMostNamedNodes = 64;
+
 // How a benchmark wants to be started on one node. More than one rank needs a launcher.
 struct Placement {
   int ranks = 1;
@@ -65,7 +68,7 @@ struct Benchmark {
 // The explicit list, in benchmarks/list.cpp.
 std::span<const Benchmark> all_benchmarks();
 // Throws InputError, naming those that exist.
-const Benchmark& find_benchmark(std::string_view name);
+const Benchmark& find_benchmark(std::string_view name, std::span<const Benchmark> among = all_benchmarks());
 // For starting MPI, which comes before any error can be reported: false for an unknown name.
 bool is_single_threaded(std::string_view name);
 

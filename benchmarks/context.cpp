@@ -14,6 +14,7 @@
 #include "platform/input_error.hpp"
 #include "platform/threads.hpp"
 #include "store/measurement_json.hpp"
+#include "store/run.hpp"
 
 namespace shakedown {
 namespace {
@@ -71,7 +72,7 @@ Context::Context(const Benchmark& benchmark, const Arguments& arguments, const C
       arguments_(arguments),
       ranks_(ranks),
       sink_(sink),
-      nodes_(ranks.all_gather(node_name())),
+      nodes_(ranks.all_gather(benchmark.scope == Scope::controller ? std::string(kSchedulerNode) : node_name())),
       cores_(cores_of_rank(topology_, ranks)),
       resources_(resources_of(topology_)),
       command_(command_line(benchmark, arguments, ranks.size(), nodes_)) {
@@ -107,6 +108,8 @@ Measurement Context::complete(const Figure& figure) const {
   const std::string& node = nodes_[ranks_.rank()];
   const std::vector<std::string>& participants = figure.peers ? *figure.peers : nodes_;
   std::set<std::string> peers(participants.begin(), participants.end());
+  Facts parameters = figure.parameters;
+  if (peers.size() > kMostNamedNodes) parameters[kJobNodes] = std::to_string(std::exchange(peers, {}).size());
   peers.erase(node);
 
   Facts provenance = figure.provenance;
@@ -125,7 +128,7 @@ Measurement Context::complete(const Figure& figure) const {
           .peers = {peers.begin(), peers.end()},
           .part = figure.part,
           .metric = figure.metric,
-          .parameters = figure.parameters,
+          .parameters = parameters,
           .provenance = provenance,
           .samples = figure.samples,
           .value = median_of(figure.samples),

@@ -17,9 +17,9 @@ std::span<const Benchmark> all_benchmarks() {
   return benchmarks;
 }
 
-const Benchmark& find_benchmark(std::string_view name) {
+const Benchmark& find_benchmark(std::string_view name, std::span<const Benchmark> among) {
   std::vector<std::string> names;
-  for (const Benchmark& benchmark : all_benchmarks()) {
+  for (const Benchmark& benchmark : among) {
     if (benchmark.name == name) return benchmark;
     names.push_back(benchmark.name);
   }
