@@ -2,46 +2,128 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
-#include <iostream>
+#include <sstream>
+#include <thread>
+#include <utility>
 
 #include "benchmarks/inventory.hpp"
+#include "harness/courier.hpp"
 #include "harness/plan.hpp"
-#include "harness/segments.hpp"
+#include "harness/schedulers/list.hpp"
 #include "harness/watchdog.hpp"
 #include "platform/clock.hpp"
 #include "platform/interrupt.hpp"
 #include "reports/text.hpp"
+#include "store/host_list.hpp"
+#include "store/run.hpp"
 
 namespace shakedown {
+namespace {
 
-void run_agent(const RunDirectory& directory, const Job& job) {
+namespace fs = std::filesystem;
+
+// For results that cannot be delivered. The job's walltime may end the wait sooner.
+constexpr std::chrono::minutes kPatience(30);
+constexpr int kStartingAttempts = 60;
+
+// Files that the controller has just written may take a while to be seen here.
+template <class Work>
+auto patiently(Work work) {
+  for (int attempt = 1;; ++attempt) {
+    try {
+      return work();
+    } catch (const std::runtime_error&) {
+      if (attempt == kStartingAttempts || interrupted()) throw;
+      std::this_thread::sleep_for(std::chrono::seconds(1));
+    }
+  }
+}
+
+// Some schedulers take a list of hosts as a wish, and one node's figures must never pass for another's. A launcher is
+// told its hosts, and ssh cannot go astray.
+bool is_misplaced(const Plan& plan, const Words& nodes) {
+  if (nodes.size() > 1 || nodes.front() == kSchedulerNode || plan.site.scheduler == "ssh") return false;
+  Words names = allocation_nodes();
+  if (names.size() > 1) names.clear();
+  names.push_back(node_name());
+  if (const char* name = std::getenv("SLURMD_NODENAME")) names.emplace_back(name);
+  return std::ranges::none_of(names, [&](const std::string& name) { return same_host(name, nodes.front()); });
+}
+
+// The test of the scheduler submits as the plan does, and works in the job's directory.
+Step with_site(Step step, const RunDirectory& directory, int job) {
+  if (step.scope != Scope::controller) return step;
+  Facts given = step.arguments.given();
+  given.insert({{"site", directory.plan()}, {"path", directory.job(job)}});
+  step.arguments = Arguments(step.benchmark->parameters, given);
+  return step;
+}
+
+// Batch systems give each job a temporary directory of its own, which must be one part on all nodes and attempts.
+std::string part_as_planned(const Step& step, const std::string& part) {
+  for (const auto& [name, planned] : step.portable)
+    if (const std::string& here = step.arguments.given().at(name);
+        planned.starts_with("$TMPDIR") && fs::path(part) / "" == (fs::path(here) / "").lexically_normal())
+      return planned;
+  return part;
+}
+
+StepEnded run_step(const Step& step, int number, Launch launch, Courier& courier) {
+  std::string refusal;
+  try {
+    launch.node_ranks = placement_of(*step.benchmark, step.arguments, Topology::here()).ranks;
+  } catch (const InputError& error) {
+    refusal = error.what();
+  }
+  courier.add(StepBegan{number, calendar_time(), launch.ranks()});
+  if (interrupted()) refusal = kInterrupted;
+  if (!refusal.empty()) return {Outcome::not_run, refusal};
+  courier.send();
+
+  bool faulty = false;
+  const auto on_measurement = [&](Measurement measurement) {
+    measurement.part = part_as_planned(step, measurement.part);
+    courier.add(measurement);
+    // Evidence of a fault must get off a node that may be about to die of it.
+    if (measurement.outcome != Outcome::ok && !std::exchange(faulty, true)) courier.send();
+    std::ostringstream line;
+    write_measurements_text(line, {&measurement, 1}, step.benchmark->metrics);
+    courier.log(line.view());
+  };
+  return watch_step(step, launch, on_measurement, [&](std::string_view text) { courier.log(text); });
+}
+
+}  // namespace
+
+int run_agent(const AgentOptions& options) {
   catch_interrupts();
   // The plan decides how many threads there are. Some batch systems set this to 1 unasked.
   unsetenv("OMP_NUM_THREADS");
   Topology::here().unpin_this_thread();
-  const Plan plan = load_plan(directory.plan());
-  SegmentWriter segments(directory, job.number);
-  segments.add(Inventory{node_inventory(Topology::here())});
+  const RunDirectory directory(options.directory);
+  const Plan plan = patiently([&] { return load_plan(directory.plan()); });
+  const Words nodes = expand_hosts(options.nodes);
+  if (is_misplaced(plan, nodes))
+    throw std::runtime_error(fmt::format("the job for {} was started on {}", options.nodes, node_name()));
+  if (!patiently([&] { return fs::create_directory(directory.claim(options.job)); }))
+    throw InputError("job {} has been run or given up already, and its results are never replaced", options.job);
 
-  for (const int number : job.steps) {
-    if (interrupted()) break;
-    const Step& step = plan.step(number);
-    segments.add(StepBegan{number, calendar_time()});
-    segments.publish();
-    const auto on_measurement = [&](Measurement measurement) {
-      measurement.attempt = job.attempt;
-      segments.add(measurement);
-      // Evidence of a fault must get off a node that may be about to die of it.
-      if (measurement.outcome != Outcome::ok) segments.publish();
-      write_measurements_text(std::cerr, {&measurement, 1}, step.benchmark->metrics);
-    };
-    StepEnded ended = watch_step(step, on_measurement, [&] { segments.publish_if_due(); });
+  Courier courier(directory, options.job, options.name);
+  Facts inventory = node_inventory(Topology::here());
+  inventory["hostname"] = node_name();
+  courier.add(Inventory{inventory});
+  Launch launch{nodes};
+  if (nodes.front() != kSchedulerNode) launch.settings = plan.site.jobs_of(plan.site.class_of(nodes.front()));
+  for (const int number : options.steps) {
+    StepEnded ended = run_step(with_site(plan.step(number), directory, options.job), number, launch, courier);
     ended.time = calendar_time();
-    segments.add(ended);
-    fmt::print(stderr, "step {}: {}\n", number, ended.outcome == Outcome::ok ? "finished" : ended.detail);
+    courier.add(ended);
+    courier.log(fmt::format("step {}: {}\n", number, ended.outcome == Outcome::ok ? "finished" : ended.detail));
   }
-  segments.publish();
+  // Not $TMPDIR, which batch systems empty when a job ends.
+  return courier.finish(kPatience, fs::path("/var/tmp") / ("shakedown-" + options.name)) ? 0 : 1;
 }
 
 }  // namespace shakedown

@@ -1,12 +1,21 @@
 #pragma once
 
-#include "harness/journal.hpp"
-#include "harness/run_directory.hpp"
+#include <string>
+#include <vector>
 
 namespace shakedown {
 
-// A job's one process on its node, under any scheduler. It takes the inventory, runs the job's steps of the run's plan
-// and publishes what comes of them as segments. After an interrupt it publishes what it has and starts nothing more.
-void run_agent(const RunDirectory& directory, const Job& job);
+struct AgentOptions {
+  std::string directory;
+  int job = 0;
+  std::string name;
+  std::string nodes;  // a host list
+  std::vector<int> steps;
+};
+
+// A job's one process, under any scheduler. It takes the inventory, runs the job's steps of the run's plan and
+// publishes what comes of them as segments. After an interrupt it publishes what it has and starts nothing more. A job
+// that has been claimed already is an InputError. Gives the exit status.
+int run_agent(const AgentOptions& options);
 
 }  // namespace shakedown

@@ -1,166 +1,193 @@
 #include "harness/controller.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <thread>
+#include <unordered_map>
+#include <utility>
 
-#include "harness/job_results.hpp"
+#include "harness/live_job.hpp"
 #include "harness/next_jobs.hpp"
-#include "harness/progress.hpp"
-#include "harness/segments.hpp"
-#include "platform/files.hpp"
+#include "harness/run_table.hpp"
+#include "harness/schedulers/list.hpp"
+#include "harness/step_display.hpp"
+#include "platform/clock.hpp"
 #include "platform/interrupt.hpp"
-#include "platform/process.hpp"
-#include "store/quantity.hpp"
+#include "store/host_list.hpp"
 
 namespace shakedown {
 namespace {
 
-using Kind = JournalEntry::Kind;
+constexpr std::chrono::milliseconds kTick(50);
+constexpr int kMostBackOff = 16;
+// A long round of submissions must not keep the controller from its other work.
+constexpr double kLongestRoundSeconds = 20;
+// Each costs the controller four descriptors.
+constexpr std::size_t kMostChildren = 200;
 
-constexpr std::chrono::milliseconds kPollEvery(50);
-// For starting a step, stopping one that hangs, and publishing.
-constexpr std::chrono::seconds kSlackPerStep(30);
+using Listing = std::unordered_map<std::string, std::vector<ListedJob>>;
 
-// "[2/5] n001: network"
-std::string title_of(const Plan& plan, const Job& job, std::size_t index) {
-  return fmt::format("[{}/{}] {}: {}{}", index + 1, job.steps.size(), job.node,
-                     plan.step(job.steps[index]).benchmark->name,
-                     job.attempt > 1 ? fmt::format(" (retest {} of {})", job.attempt - 1, plan.retests) : "");
-}
-
-// The first thing that went wrong, or the figures if they are few, or their number.
-std::string summary_of(const std::vector<Measurement>& measurements, std::span<const Metric> metrics) {
-  std::vector<std::string> figures;
-  for (const Measurement& measurement : measurements) {
-    if (measurement.outcome != Outcome::ok)
-      return fmt::format("{}: {}", to_string(measurement.outcome), measurement.detail);
-    const Metric* metric = find_metric(metrics, measurement.metric);
-    figures.push_back(measurement.metric + " " + format_quantity(measurement.value, metric ? metric->unit : ""));
-  }
-  return figures.size() > 3 ? fmt::format("{} figures", figures.size()) : fmt::to_string(fmt::join(figures, ", "));
+Listing by_name(std::vector<ListedJob> jobs) {
+  Listing listing;
+  for (ListedJob& job : jobs) listing[job.name].push_back(std::move(job));
+  return listing;
 }
 
 class Controller {
  public:
-  Controller(const Plan& plan, const RunDirectory& directory, Scheduler& scheduler, Run& run)
-      : plan_(plan), directory_(directory), scheduler_(scheduler), run_(run), journal_(directory.journal()) {}
+  Controller(const RunFiles& files, Scheduler& scheduler, Lease& lease)
+      : files_(files),
+        site_(files.plan.site),
+        journal_(files.journal),
+        scheduler_(scheduler),
+        lease_(lease),
+        fleet_(scheduler) {}
 
-  void control() {
-    journal_.add({.kind = Kind::started, .detail = run_.command});
-    submit_next();
-    while (!live_.empty()) {
-      std::this_thread::sleep_for(kPollEvery);
-      if (interrupted() && !cancelled_) cancel();
-      // In this order, so that the last segments of a job that has ended are not missed.
-      const std::map<std::string, std::string> ended = scheduler_.poll();
-      for (auto& [id, job] : live_) follow(job);
-      for (const auto& [id, how] : ended) retire(live_.extract(id).mapped(), how);
-      if (!ended.empty()) submit_next();
+  bool control() {
+    fleet_.as_of(calendar_time());
+    for (const JobRecord& record : journal_.jobs())
+      if (!record.conclusion) watch(record.job).adopt();
+    while (true) {
+      if (interrupted() && scheduler_.kind() != Scheduler::Kind::children) return false;
+      if (!journal_.cancelled() && told_to_stop()) {
+        progress_.line("Cancelling: stopping the jobs, then writing the report");
+        journal_.cancel();
+      }
+      lease_.renew();
+      if (!live_.empty()) attend_to_all();
+      if (!journal_.cancelled() && outage_.empty()) submit_round();
+      if (live_.empty() && (journal_.cancelled() || (due_.empty() && !undecided_))) return true;
+      show();
+      if (!live_.empty()) rest();
     }
-    journal_.add({.kind = Kind::finished});
-    run_.events = journal_.events();
-    run_.started = run_.events.front().time;
-    run_.finished = run_.events.back().time;
   }
 
  private:
-  struct LiveJob {
-    JobResults results;
-    SegmentReader segments;
-    std::size_t steps_shown = 0;
-  };
+  bool one_node() const { return journal_.nodes().size() == 1; }
+  bool told_to_stop() const {
+    std::error_code unreadable;
+    return interrupted() || std::filesystem::exists(files_.directory.cancel_request(), unreadable);
+  }
 
-  void submit_next() {
-    for (const Job& job : next_jobs(plan_, run_.nodes, journal_.entries())) {
-      LiveJob live{JobResults(plan_, job), SegmentReader(directory_, job.number)};
-      if (cancelled_) {
-        retire(live, "was not started");
-        continue;
-      }
-      journal_.add({.kind = Kind::submitted, .job = job, .detail = fmt::format("attempt {}", job.attempt)});
-      std::string id;
-      try {
-        const JobRequest request = job_request(plan_, directory_, job);
-        std::filesystem::create_directories(directory_.job(job.number));
-        write_whole(request.script, scheduler_.script(request));
-        id = scheduler_.submit(request);
-      } catch (const std::runtime_error& error) {
-        retire(live, fmt::format("was not started ({})", error.what()));
-        continue;
-      }
-      journal_.add({.kind = Kind::accepted, .job = job, .detail = "id " + id});
-      live_.emplace(id, std::move(live));
+  LiveJob& watch(const Job& job) {
+    Scheduler& scheduler = job.scope == Scope::controller ? *this_host_ : scheduler_;
+    return live_.try_emplace(job.number, files_, scheduler, fleet_, job).first->second;
+  }
+
+  // The poll comes before any file is read, so that the last segments of a job that has ended are not missed.
+  void attend_to_all() {
+    const double now = calendar_time();
+    std::optional<Listing> listing;
+    try {
+      listing = by_name(live_.begin()->second.scheduler().poll());
+      if (!outage_.empty()) progress_.line("The scheduler answers again");
+      outage_.clear();
+      answered_ = now;
+      back_off_ = 1;
+      fleet_.as_of(now - site_.settle_seconds() / 3);
+    } catch (const SchedulerError& error) {
+      if (outage_.empty()) progress_.line(fmt::format("No answer from the scheduler; still trying: {}", error.what()));
+      outage_ = error.what();
+      back_off_ = std::min(2 * back_off_, kMostBackOff);
+    }
+    for (auto next = live_.begin(); next != live_.end();) {
+      LiveJob& job = (next++)->second;
+      lease_.renew();
+      retire(job, listing ? job.attend((*listing)[journal_.job_name(job.job().number)], now)
+                          : job.attend_blind(now - answered_, outage_));
+    }
+    // With nothing left to wait for, what is due fails or succeeds by its own submission.
+    if (live_.empty() && now - answered_ <= site_.max_wait.count()) outage_.clear();
+    if (live_.empty() && !outage_.empty() && !journal_.cancelled()) journal_.cancel();
+  }
+
+  void submit_round() try {
+    const double start = calendar_time();
+    for (auto next = live_.begin(); next != live_.end();)
+      if (LiveJob& job = (next++)->second; job.unsent()) retire(job, job.send());
+    if (due_.empty() && std::exchange(undecided_, false)) {
+      due_ = next_jobs(files_.plan, journal_);
+      std::ranges::reverse(due_);
+    }
+    std::size_t most = scheduler_.kind() == Scheduler::Kind::queue ? SIZE_MAX : kMostChildren;
+    if (site_.max_jobs > 0) most = site_.max_jobs;
+    while (!due_.empty() && live_.size() < most && !told_to_stop() && calendar_time() - start < kLongestRoundSeconds) {
+      fleet_.as_of(start - site_.settle_seconds() / 3);
+      journal_.submit(due_.back());
+      LiveJob& job = watch(due_.back());
+      due_.pop_back();
+      retire(job, job.send());
+    }
+  } catch (const SchedulerError& error) {
+    if (std::exchange(delay_, error.what()) != error.what()) progress_.line("Submitting again later: " + delay_);
+  }
+
+  void retire(LiveJob& job, const std::optional<Conclusion>& ending) {
+    if (!ending) return;
+    const int number = job.job().number;
+    const Conclusion conclusion = weigh_job(files_, job.results(), *ending);
+    journal_.conclude(number, conclusion);
+    if (one_node()) {
+      show_steps(progress_, files_.plan, job.results(), std::exchange(steps_shown_, 0));
+    } else if (!conclusion.failed.empty()) {
+      progress_.line(fmt::format("{}: failed on {}", describe_job(job.job()), fold_hosts(conclusion.failed)));
+    } else if (!journal_.cancelled() && conclusion.settled.size() < job.job().steps.size()) {
+      const auto unsettled = [](const StepResult& step) {
+        return step.ended && step.ended->outcome == Outcome::not_run;
+      };
+      const auto step = std::ranges::find_if(job.results().steps(), unsettled);
+      progress_.line(fmt::format("{}: {}", describe_job(job.job()), step->ended.value_or(StepEnded{}).detail));
+    }
+    live_.erase(number);
+    undecided_ = true;
+  }
+
+  void show() {
+    if (one_node() && !live_.empty()) {
+      LiveJob& job = live_.begin()->second;
+      job.follow();
+      steps_shown_ = show_steps(progress_, files_.plan, job.results(), steps_shown_);
+      if (job.results().steps().empty() && job.scheduler().kind() == Scheduler::Kind::queue)
+        progress_.status(describe_job(job.job()) + " is in the queue");
+    } else if (!one_node() && progress_.table_due()) {
+      progress_.table(run_table(journal_, due_, [&](const Job& job) { return live_.at(job.number).running(); }));
     }
   }
 
-  void cancel() {
-    cancelled_ = true;
-    progress_.line("Interrupted: stopping the benchmarks, then writing the report");
-    journal_.add({.kind = Kind::interrupted});
-    for (const auto& [id, job] : live_) scheduler_.cancel(id);
-  }
-
-  void follow(LiveJob& job) {
-    for (Record& record : job.segments.read_new()) job.results.add(std::move(record));
-    show(job);
-  }
-
-  void show(LiveJob& job) {
-    for (; job.steps_shown < job.results.steps().size(); ++job.steps_shown) {
-      const StepResult& step = job.results.steps()[job.steps_shown];
-      const std::string title = title_of(plan_, job.results.job(), job.steps_shown);
-      if (!step.ended) {
-        progress_.status(title);
-        return;
-      }
-      progress_.line(fmt::format("{} ({:.1f} s): {}", title, step.ended->time - step.began.time,
-                                 summary_of(step.measurements, run_.metrics)));
+  void rest() {
+    Seconds interval = site_.poll_every * back_off_;
+    if (live_.begin()->second.scheduler().kind() != Scheduler::Kind::queue) interval = one_node() ? kTick : 10 * kTick;
+    const auto end = std::chrono::steady_clock::now() + interval;
+    while (std::chrono::steady_clock::now() < end && (journal_.cancelled() || !interrupted())) {
+      std::this_thread::sleep_for(std::min<Seconds>(kTick, interval));
+      lease_.renew();
     }
   }
 
-  void retire(LiveJob job, std::string how) {
-    const Job& identity = job.results.job();
-    if (!job.segments.problem().empty()) how += ", and " + job.segments.problem();
-    if (cancelled_) {
-      job.results.close(Outcome::not_run, "the job was interrupted");
-    } else {
-      job.results.close(Outcome::error, "the job's agent " + how);
-    }
-    show(job);
-    if (!job.results.inventory().empty()) run_.inventory.try_emplace(identity.node, job.results.inventory());
-    for (const StepResult& step : job.results.steps())
-      for (const Measurement& measurement : step.measurements) run_.measurements.add(measurement);
-    journal_.add({.kind = Kind::ended, .job = identity, .retest = job.results.steps_to_retest(), .detail = how});
-  }
-
-  const Plan& plan_;
-  const RunDirectory& directory_;
+  const RunFiles& files_;
+  const Site& site_;
+  Journal& journal_;
   Scheduler& scheduler_;
-  Run& run_;
-  Journal journal_;
+  // For the test of the scheduler, which is never live beside another job.
+  const std::unique_ptr<Scheduler> this_host_ = make_local(site_);
+  Lease& lease_;
+  Fleet fleet_;
   Progress progress_;
-  std::map<std::string, LiveJob> live_;  // by the scheduler's id
-  bool cancelled_ = false;
+  std::map<int, LiveJob> live_;  // by number
+  std::vector<Job> due_;         // the next to submit is last
+  bool undecided_ = true;        // a job has ended since next_jobs() was asked
+  std::string outage_;           // why the last poll failed, if it did
+  std::string delay_;            // why a submission was last put off
+  double answered_ = calendar_time();
+  int back_off_ = 1;
+  std::size_t steps_shown_ = 0;
 };
 
 }  // namespace
 
-JobRequest job_request(const Plan& plan, const RunDirectory& directory, const Job& job) {
-  const RunDirectory absolute(std::filesystem::absolute(directory.path()));
-  JobRequest request{
-      .node = job.node,
-      .agent = {this_program(), "agent", absolute.path(), "--job", std::to_string(job.number), "--attempt",
-                std::to_string(job.attempt), "--steps", fmt::to_string(fmt::join(job.steps, ","))},
-      .script = absolute.script(job.number),
-      .log = absolute.log(job.number)};
-  for (const int number : job.steps) request.walltime += plan.step(number).timeout + kSlackPerStep;
-  return request;
-}
-
-void control_run(const Plan& plan, const RunDirectory& directory, Scheduler& scheduler, Run& run) {
-  Controller(plan, directory, scheduler, run).control();
+bool control_run(const RunFiles& files, Scheduler& scheduler, Lease& lease) {
+  return Controller(files, scheduler, lease).control();
 }
 
 }  // namespace shakedown

@@ -1,17 +1,14 @@
 #pragma once
 
-#include "harness/journal.hpp"
-#include "harness/plan.hpp"
-#include "harness/run_directory.hpp"
+#include "harness/evidence.hpp"
+#include "harness/lease.hpp"
 #include "harness/scheduler.hpp"
-#include "store/run.hpp"
 
 namespace shakedown {
 
-JobRequest job_request(const Plan& plan, const RunDirectory& directory, const Job& job);
-
-// Submits what next_jobs() says for `run.nodes` until nothing is left, showing progress, and fills `run` with all that
-// the jobs measured or owe. An interrupt cancels them. The caller holds the directory's lease.
-void control_run(const Plan& plan, const RunDirectory& directory, Scheduler& scheduler, Run& run);
+// Adopts the journal's live jobs, then submits what next_jobs() says until nothing is left, showing progress. It may be
+// killed at any instant. The run's cancel request stops all jobs, and so does an interrupt if they would die with the
+// controller anyway. Otherwise an interrupt leaves them running, and the result is false.
+bool control_run(const RunFiles& files, Scheduler& scheduler, Lease& lease);
 
 }  // namespace shakedown

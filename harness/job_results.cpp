@@ -1,81 +1,110 @@
 #include "harness/job_results.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
 
-#include "acceptance/judge.hpp"
+#include <algorithm>
+#include <map>
+#include <set>
+
 #include "platform/clock.hpp"
+#include "store/host_list.hpp"
+#include "store/text.hpp"
 
 namespace shakedown {
-namespace {
 
-bool misses_criterion(const Plan& plan, const std::vector<Measurement>& measurements) {
-  if (measurements.empty()) return false;
-  Run run{.nodes = {measurements.front().node}, .metrics = planned_metrics(plan), .criteria = plan.criteria};
-  for (const Measurement& measurement : measurements) run.measurements.add(measurement);
-  return std::ranges::any_of(judge(run).criteria, [](const CriterionVerdict& verdict) { return verdict.missed > 0; });
+JobResults::JobResults(const Plan& plan, const Journal& journal, Job job)
+    : plan_(&plan), journal_(&journal), job_(std::move(job)) {
+  if (job_.nodes.size() > 1)
+    for (const std::string& node : job_.nodes) node_by_short_name_[short_host(node)] = node;
 }
 
-}  // namespace
-
 void JobResults::add(Record record) {
+  // Ranks give the names that their hosts call themselves by.
+  const auto rename = [&](std::string& host) {
+    const auto alias = journal_->node_by_hostname().find(host);
+    const auto found =
+        node_by_short_name_.find(short_host(alias == journal_->node_by_hostname().end() ? host : alias->second));
+    if (found != node_by_short_name_.end()) host = found->second;
+  };
   if (auto* inventory = std::get_if<Inventory>(&record)) {
     inventory_ = std::move(inventory->facts);
   } else if (const auto* began = std::get_if<StepBegan>(&record)) {
     steps_.push_back({*began});
   } else if (auto* measurement = std::get_if<Measurement>(&record)) {
+    if (job_.nodes.size() == 1) measurement->node = job_.nodes.front();
+    rename(measurement->node);
+    std::ranges::for_each(measurement->peers, rename);
+    measurement->attempt = job_.attempt;
     measurement->provenance["step"] = std::to_string(steps_.at(steps_.size() - 1).began.step);
-    steps_.back().measurements.push_back(std::move(*measurement));
+    if (measurement->node != job_.partner) steps_.back().measurements.push_back(std::move(*measurement));
   } else {
-    end_step(std::get<StepEnded>(record));
+    end_step(std::get<StepEnded>(record), job_.nodes.size() == 1 || job_.suspect ? job_.tested() : Words{});
+    StepResult& step = steps_.back();
+    step.broken = job_.nodes.size() > 1 && step.ended && step.ended->outcome == Outcome::not_run &&
+                  step.ended->detail != kInterrupted;
   }
 }
 
-void JobResults::end_step(const StepEnded& ended) {
+void JobResults::end_step(StepEnded ended, const Words& blamed) {
   StepResult& result = steps_.at(steps_.size() - 1);
   const Step& step = plan_->step(result.began.step);
-  const int ranks = placement_of(*step.benchmark, step.arguments, Topology::here()).ranks;
-  for (Measurement& owed : still_owed(step, result.measurements, ended, job_.node, ranks)) {
-    owed.attempt = job_.attempt;
-    result.measurements.push_back(std::move(owed));
+  const Words tested = job_.tested();
+  if (ended.outcome == Outcome::ok && blamed.empty() &&
+      !still_owed(step, result.measurements, ended, tested, 1).empty())
+    ended = {Outcome::error, "some nodes gave no figures; the launcher may have put the ranks elsewhere", ended.time};
+  if (ended.outcome != Outcome::not_run) {
+    if (job_.suspect && ended.outcome != Outcome::ok) ended.detail += ", even with a proven partner";
+    for (Measurement& owed : still_owed(step, result.measurements, ended, blamed, result.began.ranks)) {
+      owed.attempt = job_.attempt;
+      result.measurements.push_back(std::move(owed));
+    }
+  }
+  if (ended.outcome != Outcome::ok && ended.outcome != Outcome::not_run && blamed.size() < tested.size()) {
+    ended.outcome = Outcome::not_run;
+    ended.detail = fmt::format("in the job on {}, {}", clipped(fold_hosts(job_.nodes), 100), ended.detail);
   }
   result.ended = ended;
 }
 
-void JobResults::close(Outcome outcome, const std::string& reason) {
-  const double now = calendar_time();
-  if (!steps_.empty() && !steps_.back().ended) end_step({outcome, reason, now});
-  while (steps_.size() < job_.steps.size()) {
-    steps_.push_back({{job_.steps[steps_.size()], now}});
-    end_step({Outcome::not_run, reason, now});
-  }
+std::size_t JobResults::uncut() const {
+  const auto cut = [](const StepResult& step) { return !step.ended || step.ended->detail == kInterrupted; };
+  return std::ranges::find_if(steps_, cut) - steps_.begin();
 }
 
-std::vector<int> JobResults::steps_to_retest() const {
-  std::vector<int> numbers;
-  for (const StepResult& result : steps_)
-    if (result.ended && result.ended->outcome == Outcome::ok &&
-        (job_.attempt > 1 || misses_criterion(*plan_, result.measurements)))
-      numbers.push_back(result.began.step);
-  return numbers;
+void JobResults::close(const Conclusion& conclusion) {
+  const double now = calendar_time();
+  const std::size_t cut = uncut();
+  if (cut < steps_.size()) {
+    steps_.resize(cut + 1);
+    end_step({conclusion.outcome, conclusion.detail, now}, conclusion.blamed);
+  }
+  while (steps_.size() < job_.steps.size())
+    steps_.push_back({{job_.steps[steps_.size()], now}, {}, StepEnded{Outcome::not_run, conclusion.detail, now}});
 }
 
 std::vector<Measurement> still_owed(const Step& step, const std::vector<Measurement>& measured, const StepEnded& ended,
-                                    const std::string& node, int ranks) {
+                                    std::span<const std::string> nodes, int ranks) {
   const bool whole = ended.outcome == Outcome::ok;
+  std::set<std::pair<std::string_view, std::string_view>> given;
+  std::map<std::string_view, bool> applies;  // a step that does not apply to a node says so once
+  for (const Measurement& measurement : whole ? std::span(measured) : std::span<const Measurement>()) {
+    given.emplace(measurement.node, measurement.metric);
+    applies[measurement.node] |= measurement.outcome != Outcome::not_applicable;
+  }
+  const std::vector<Metric> metrics = owed_metrics(*step.benchmark, step.arguments);
   std::vector<Measurement> owed;
-  // A step that does not apply to the node says so once.
-  if (whole && !measured.empty() &&
-      std::ranges::count(measured, Outcome::not_applicable, &Measurement::outcome) == std::ssize(measured))
-    return owed;
-  for (const Metric& metric : owed_metrics(*step.benchmark, step.arguments)) {
-    if (whole && std::ranges::find(measured, metric.name, &Measurement::metric) != measured.end()) continue;
-    owed.push_back({.node = node,
-                    .metric = metric.name,
-                    // Apart from every real figure, so that no other attempt can outvote it.
-                    .parameters = {{"unfinished", step.benchmark->name}},
-                    .provenance = {{"command", command_line(*step.benchmark, step.arguments, ranks)}},
-                    .outcome = whole ? Outcome::error : ended.outcome,
-                    .detail = whole ? "the benchmark ended without measuring it" : ended.detail});
+  for (const std::string& node : nodes) {
+    if (applies.contains(node) && !applies.at(node)) continue;
+    for (const Metric& metric : metrics) {
+      if (given.contains({node, metric.name})) continue;
+      owed.push_back({.node = node,
+                      .metric = metric.name,
+                      // Apart from every real figure, so that no other attempt can outvote it.
+                      .parameters = {{"unfinished", step.benchmark->name}},
+                      .provenance = {{"command", command_line(*step.benchmark, step.arguments, ranks)}},
+                      .outcome = whole ? Outcome::error : ended.outcome,
+                      .detail = whole ? "the benchmark ended without measuring it" : ended.detail});
+    }
   }
   return owed;
 }

@@ -3,46 +3,177 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <array>
+#include <random>
+#include <set>
 
+#include "harness/schedulers/dialogue.hpp"
 #include "platform/clock.hpp"
 #include "platform/files.hpp"
+#include "store/host_list.hpp"
 #include "store/measurement_json.hpp"
 #include "store/quantity.hpp"
+#include "store/text.hpp"
 
 namespace shakedown {
 namespace {
 
-std::string name_of(JournalEntry::Kind kind) {
-  constexpr std::array kNames{"started", "submitted", "accepted", "ended", "interrupted", "finished"};
-  return kNames.at(static_cast<std::size_t>(kind));
+// In results.h5 every event is as wide as the widest. The journal keeps them whole.
+constexpr std::size_t kMostEventNodeBytes = 60;
+constexpr std::size_t kMostEventBytes = 240;
+
+// The fields of a line are said once, for both directions.
+template <class AnyJob, class Visit>
+void job_fields(AnyJob& job, Visit visit) {
+  visit("job", job.number);
+  visit("nodes", job.nodes);
+  visit("attempt", job.attempt);
+  visit("steps", job.steps);
+  visit("phase", job.scope);
+  visit("follows", job.follows);
+  visit("partner", job.partner);
+  visit("suspect", job.suspect);
+}
+
+template <class AnyConclusion, class Visit>
+void conclusion_fields(AnyConclusion& conclusion, Visit visit) {
+  visit("detail", conclusion.detail);
+  visit("segments", conclusion.segments);
+  visit("hostname", conclusion.hostname);
+  visit("outcome", conclusion.outcome);
+  visit("blamed", conclusion.blamed);
+  visit("lost", conclusion.lost);
+  visit("failed", conclusion.failed);
+  visit("settled", conclusion.settled);
+  visit("broken", conclusion.broken);
+  visit("redo", conclusion.redo);
+  visit("retest", conclusion.retest);
+}
+
+std::string encode(const std::string& text) { return text; }
+std::string encode(const Words& nodes) { return joined(nodes, ","); }
+std::string encode(const Steps& steps) { return fmt::to_string(fmt::join(steps, ",")); }
+std::string encode(Outcome outcome) { return outcome == Outcome::not_run ? "" : std::string(to_string(outcome)); }
+std::string encode(auto number) {
+  return static_cast<int>(number) == 0 ? "" : std::to_string(static_cast<int>(number));
+}
+
+void decode(const std::string& text, std::string& field) { field = text; }
+void decode(const std::string& text, Words& nodes) { nodes = split(text, ','); }
+void decode(const std::string& text, Outcome& outcome) { outcome = parse_outcome(text); }
+void decode(const std::string& text, Steps& steps) {
+  for (const std::string& number : split(text, ',')) steps.push_back(std::stoi(number));
+}
+template <class Number>
+void decode(const std::string& text, Number& number) {
+  number = static_cast<Number>(std::stoi(text));
+}
+
+auto writer(Facts& line) {
+  return [&line](const char* key, const auto& field) {
+    if (std::string text = encode(field); !text.empty()) line[key] = std::move(text);
+  };
+}
+
+auto reader(const Facts& line) {
+  return [&line](const char* key, auto& field) {
+    if (const auto found = line.find(key); found != line.end()) decode(found->second, field);
+  };
 }
 
 }  // namespace
 
-void Journal::add(JournalEntry entry) {
-  entry.time = calendar_time();
-  Facts line{{"event", name_of(entry.kind)}, {"time", format_number(entry.time)}};
-  if (entry.job.number != 0)
-    line.insert({{"job", std::to_string(entry.job.number)},
-                 {"node", entry.job.node},
-                 {"attempt", std::to_string(entry.job.attempt)},
-                 {"steps", fmt::to_string(fmt::join(entry.job.steps, ","))}});
-  if (!entry.retest.empty()) line["retest"] = fmt::to_string(fmt::join(entry.retest, ","));
-  if (!entry.detail.empty()) line["detail"] = entry.detail;
-  append_to_file(file_, facts_to_json(line) + "\n");
-  entries_.push_back(std::move(entry));
+Journal::Journal(std::filesystem::path file) : file_(std::move(file)) {
+  if (!std::filesystem::exists(file_)) return;
+  const std::string text = read_file(file_);
+  std::size_t start = 0;
+  for (std::size_t end = text.find('\n'); end != std::string::npos; start = end + 1, end = text.find('\n', start)) {
+    try {
+      apply(facts_from_json(std::string_view(text).substr(start, end - start)));
+    } catch (const std::exception& error) {
+      throw InputError("{}:{}: the journal is damaged ({})", file_.string(), events_.size() + 1, error.what());
+    }
+  }
+  if (start < text.size()) torn_at_ = start;
 }
 
-std::vector<Event> Journal::events() const {
-  std::vector<Event> events;
-  events.reserve(entries_.size());
-  for (const JournalEntry& entry : entries_) {
-    const std::string detail =
-        entry.job.number == 0 ? entry.detail : fmt::format("job {}: {}", entry.job.number, entry.detail);
-    events.push_back({entry.time, entry.job.node, name_of(entry.kind), detail});
+Journal Journal::in_memory() const {
+  Journal copy = *this;
+  copy.file_.clear();
+  copy.torn_at_.reset();
+  return copy;
+}
+
+void Journal::start(const std::string& plan_name, const std::string& command, const Words& nodes) {
+  const std::string id = fmt::format("{:06x}", std::random_device()() & 0xffffffU);
+  add("started", {{"run", id}, {"plan", plan_name}, {"detail", command}, {"nodes", encode(nodes)}});
+}
+
+void Journal::submit(const Job& job) {
+  Facts line;
+  job_fields(job, writer(line));
+  add("submitted", line);
+}
+
+void Journal::accept(int job, const std::string& id) {
+  add("accepted", {{"job", encode(job)}, {"detail", "id " + id}});
+}
+
+void Journal::conclude(int job, const Conclusion& conclusion) {
+  Facts line{{"job", encode(job)}};
+  conclusion_fields(conclusion, writer(line));
+  add("ended", line);
+}
+
+void Journal::add_nodes(const Words& nodes) { add("added", {{"nodes", encode(nodes)}}); }
+
+void Journal::repair(const Words& nodes, const std::string& note) {
+  add("repaired", {{"nodes", encode(nodes)}, {"detail", note}});
+}
+
+void Journal::add(const std::string& event, Facts line) {
+  line.insert({{"event", event}, {"time", format_number(calendar_time())}});
+  if (torn_at_) std::filesystem::resize_file(file_, *torn_at_);
+  torn_at_.reset();
+  if (!file_.empty()) (events_.empty() ? write_whole : append_to_file)(file_, facts_to_json(line) + "\n");
+  apply(std::move(line));
+}
+
+void Journal::apply(Facts line) {
+  Event event{parse_quantity(line.at("time"), ""), "", line.at("event"), line["detail"]};
+  if (line.contains("job")) {
+    if (event.kind == "submitted") {
+      job_fields(jobs_.emplace_back(JobRecord{.submitted = event.time}).job, reader(line));
+      event.detail = "attempt " + line.at("attempt");
+    }
+    JobRecord& record = jobs_.at(std::stoi(line.at("job")) - 1);
+    if (event.kind == "accepted") record.id = split(event.detail, ' ', 2).back();
+    if (event.kind == "ended") conclusion_fields(record.conclusion.emplace(), reader(line));
+    if (line.contains("hostname")) node_by_hostname_[line["hostname"]] = record.job.nodes.front();
+    event.node = fold_hosts(record.job.nodes);
+    event.detail = fmt::format("job {}: {}", record.job.number, event.detail);
+  } else {
+    apply_to_run(event.kind, line);
+    if (event.kind == "added" || event.kind == "repaired") event.node = fold_hosts(split(line.at("nodes"), ','));
   }
-  return events;
+  events_.push_back(
+      {event.time, clipped(event.node, kMostEventNodeBytes), event.kind, clipped(event.detail, kMostEventBytes)});
+}
+
+void Journal::apply_to_run(const std::string& event, Facts& line) {
+  Words nodes;
+  reader(line)("nodes", nodes);
+  finished_ = event == "finished";
+  if (event == "started")
+    std::tie(run_id_, plan_name_, command_) = std::tie(line.at("run"), line.at("plan"), line["detail"]);
+  if (event == "started" || event == "added") nodes_.insert(nodes_.end(), nodes.begin(), nodes.end());
+  if (event == "cancelled" || event == "reopened") cancelled_ = event == "cancelled";
+  const std::set<std::string> named(nodes.begin(), nodes.end());
+  for (JobRecord& record : jobs_) {
+    if (event == "reopened" && record.conclusion) record.reopened = true;
+    if (event != "repaired") continue;
+    for (const std::string& node : record.job.tested())
+      if (named.contains(node)) record.repaired.push_back(node);
+  }
 }
 
 }  // namespace shakedown

@@ -6,6 +6,7 @@
 
 #include "acceptance/judgement.hpp"
 #include "harness/agent.hpp"
+#include "harness/catalogue.hpp"
 #include "harness/commands/commands.hpp"
 #include "harness/exit_status.hpp"
 #include "harness/progress.hpp"
@@ -15,6 +16,8 @@
 
 namespace shakedown {
 namespace {
+
+constexpr const char* kDetachHelp = "leave the controller running in the background, and print the run's directory";
 
 // Every option is text to CLI11, so that values are read by the same code as in plans.
 template <class Target>
@@ -36,7 +39,10 @@ class CommandLine {
     app_.footer("Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 incomplete.");
     app_.set_version_flag("--version", "shakedown " SHAKEDOWN_VERSION);
     app_.require_subcommand(0, 1);
+    add_init();
     add_run();
+    add_control();
+    add_drain();
     add_bench();
     add("list", "Show the benchmarks with their parameters and metrics, and the presets", list_command);
     add_judge();
@@ -65,21 +71,53 @@ class CommandLine {
     return *(parent ? parent : &app_)->add_subcommand(name, help)->callback([this, action] { action_ = action; });
   }
 
+  void add_init() {
+    CLI::App& init =
+        add("init", "Look at this site and write a commented plan", [this] { return init_command(site_); });
+    add_text(init, "FILE", "", site_, "the plan to write, which must not exist (default: site.toml)");
+  }
+
   void add_run() {
     CLI::App& run =
         add("run", "Measure by a plan, write a run directory and give a verdict", [this] { return run_command(run_); });
     add_text(run, "PLAN", "", run_.plan, "a plan file, or the name of a preset (default: quick)");
     add_text(run, "--out", "DIR", run_.out, "a new or empty directory for the run (default: a fresh one in runs/)");
     add_text(run, "--criteria", "FILE", run_.criteria, "criteria to add to the plan's");
-    add_text(run, "--scheduler", "NAME", run_.scheduler, "local: run on this host, even if it may be a login node");
-    add_text(run, "--nodes", "LIST", run_.nodes, "the nodes to measure; with the local scheduler, only this host");
-    run.add_flag("--dry-run", run_.dry_run, "check everything, show what would be run, and stop");
+    add_text(run, "--site", "FILE", run_.site, "a plan whose [scheduler] and [[class]] tables are to be used");
+    add_text(run, "--scheduler", "NAME", run_.scheduler,
+             "slurm, pbs, torque, moab, gridengine, lsf, custom, ssh, allocation or local (default: detected)");
+    add_text(run, "--nodes", "LIST", run_.nodes, "the nodes to measure, such as n[001-500], or all");
+    run.add_flag("--dry-run", run_.dry_run, "check everything, show the scripts and the node-hours, and stop");
+    run.add_flag("--detach", run_.detach, kDetachHelp);
+  }
+
+  void add_control() {
+    CLI::App& status = add("status", "Show how far a run has come", [this] { return status_command(resume_.run); });
+    CLI::App& resume =
+        add("resume", "Carry on with a run, and measure what it lacks", [this] { return resume_command(resume_); });
+    CLI::App& cancel = add("cancel", "Stop a run's jobs and report what they measured",
+                           [this] { return cancel_command(resume_.run); });
+    for (CLI::App* command : {&status, &resume, &cancel})
+      add_text(*command, "DIR", "", resume_.run, "a run directory")->required();
+    add_text(resume, "--nodes", "LIST", resume_.nodes, "nodes to add to the run");
+    add_text(resume, "--repaired", "LIST", resume_.repaired, "nodes to measure afresh after a repair");
+    add_text(resume, "--note", "TEXT", resume_.note, "what was repaired, for the record");
+    resume.add_flag("--detach", resume_.detach, kDetachHelp);
+  }
+
+  void add_drain() {
+    CLI::App& drain =
+        add("drain", "Take the nodes that failed a run out of service", [this] { return drain_command(drain_); });
+    add_text(drain, "DIR", "", drain_.run, "a run directory, or its results.h5")->required();
+    add_text(drain, "--most", "N", drain_.most,
+             "drain none if more than N would be (default: 5% of the nodes, rounded up)");
+    drain.add_flag("--apply", drain_.apply, "do it; otherwise the commands are only printed");
   }
 
   void add_bench() {
     CLI::App* bench = app_.add_subcommand("bench", "Run one benchmark here, alone or under mpirun");
     bench->require_subcommand(0, 1);
-    for (const Benchmark& benchmark : all_benchmarks()) {
+    for (const Benchmark& benchmark : catalogue()) {
       CLI::App& command = add(
           benchmark.name, benchmark.help, [this, &benchmark] { return bench_command(benchmark, bench_, ranks_); },
           bench);
@@ -119,15 +157,13 @@ class CommandLine {
 
   // What job scripts run. Users have no need of it, so it is not listed.
   void add_agent() {
-    CLI::App& agent = add("agent", "Run one job of a run on this node", [this] {
-      run_agent(RunDirectory(agent_directory_), job_);
-      return 0;
-    });
+    CLI::App& agent = add("agent", "Run one job of a run on this node", [this] { return run_agent(agent_); });
     agent.group("");
-    add_text(agent, "DIR", "", agent_directory_, "")->required();
-    agent.add_option("--job", job_.number)->required();
-    agent.add_option("--attempt", job_.attempt)->required();
-    agent.add_option("--steps", job_.steps)->delimiter(',')->required();
+    add_text(agent, "DIR", "", agent_.directory, "")->required();
+    add_text(agent, "--name", "", agent_.name, "")->required();
+    add_text(agent, "--nodes", "", agent_.nodes, "")->required();
+    agent.add_option("--job", agent_.job)->required();
+    agent.add_option("--steps", agent_.steps)->delimiter(',')->required();
   }
 
   [[noreturn]] void refuse_extras(const CLI::ExtrasError& error) const {
@@ -156,8 +192,10 @@ class CommandLine {
   BenchOptions bench_;
   JudgeOptions judge_;
   ReportOptions report_;
-  std::string agent_directory_;
-  Job job_;
+  ResumeOptions resume_;
+  DrainOptions drain_;
+  std::string site_ = "site.toml";
+  AgentOptions agent_;
 };
 
 void complain(const std::exception& error) { Progress().line(fmt::format("{}{}", kErrorPrefix, error.what())); }

@@ -1,33 +1,158 @@
 #include "harness/next_jobs.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <string_view>
-#include <unordered_map>
+#include <map>
+#include <set>
+#include <span>
+
+#include "harness/standings.hpp"
 
 namespace shakedown {
+namespace {
 
-std::vector<Job> next_jobs(const Plan& plan, std::span<const std::string> nodes,
-                           std::span<const JournalEntry> journal) {
-  std::unordered_map<std::string_view, const JournalEntry*> latest;
-  int number = 0;
-  for (const JournalEntry& entry : journal) {
-    latest[entry.job.node] = &entry;
-    number = std::max(number, entry.job.number);
+using Members = std::vector<Standing*>;
+using Progress = Standing::Progress;
+
+class Planner {
+ public:
+  Planner(const Plan& plan, const Journal& journal) : plan_(plan), journal_(journal), all_(standings(plan, journal)) {}
+
+  std::vector<Job> decide() && {
+    add_retests();
+    std::map<std::string, Members> classes;
+    for (Standing& standing : all_)
+      if (standing.node != kSchedulerNode) classes[standing.node_class].push_back(&standing);
+    for (const auto& [name, members] : classes) add_phase(members);
+    if (std::ranges::none_of(all_, &Standing::busy))
+      for (Standing& standing : all_)
+        if (standing.node == kSchedulerNode) add({&standing}, Scope::controller);
+    return std::move(jobs_);
   }
 
-  std::vector<int> every_step(plan.steps.size());
-  std::iota(every_step.begin(), every_step.end(), 1);
-  std::vector<Job> jobs;
-  for (const std::string& node : nodes) {
-    const JournalEntry* last = latest[node];
-    if (!last) {
-      jobs.push_back({++number, node, 1, every_step});
-    } else if (!last->retest.empty() && last->job.attempt <= plan.retests) {
-      jobs.push_back({++number, node, last->job.attempt + 1, last->retest});
+ private:
+  Steps open_steps(const Members& members, Scope first, Scope last) const {
+    Steps steps;
+    for (int number = 1; number <= std::ssize(plan_.steps); ++number)
+      if (const Scope scope = plan_.step(number).scope;
+          scope >= first && scope <= last &&
+          std::ranges::any_of(members, [&](const Standing* member) { return member->steps[number] == Progress::open; }))
+        steps.push_back(number);
+    return steps;
+  }
+
+  void add(const Members& members, Job job) {
+    if (job.steps.empty()) return;
+    job.number = static_cast<int>(journal_.jobs().size() + jobs_.size()) + 1;
+    job.nodes.clear();
+    for (Standing* member : members) {
+      job.nodes.push_back(member->node);
+      member->busy = true;
+    }
+    jobs_.push_back(std::move(job));
+  }
+
+  void add(const Members& members, Scope phase) {
+    add(members, {.steps = open_steps(members, phase, phase), .scope = phase});
+  }
+
+  void add_retests() {
+    std::set<int> followed;
+    for (const JobRecord& record : journal_.jobs()) followed.insert(record.job.follows);
+    std::map<std::string_view, Standing*> by_name;
+    for (const JobRecord& record : journal_.jobs()) {
+      if (!record.conclusion || !record.repaired.empty() || followed.contains(record.job.number)) continue;
+      Job job = record.job;
+      job.follows = job.number;
+      job.steps = record.conclusion->retest;
+      // A retest that never got to measure anything has not been used up.
+      if (job.attempt > 1 && record.conclusion->settled.empty() &&
+          (record.reopened || !record.conclusion->redo.empty()))
+        job.steps = record.job.steps;
+      else if (job.steps.empty() || job.attempt++ > plan_.retests)
+        continue;
+      if (by_name.empty())
+        for (Standing& standing : all_) by_name[standing.node] = &standing;
+      Members members;
+      for (const std::string& node : job.nodes) members.push_back(by_name.at(node));
+      if (std::ranges::all_of(members, [](const Standing* member) { return !member->busy && member->absence.empty(); }))
+        add(members, job);
     }
   }
-  return jobs;
-}
+
+  // Whether any of them is in a job of that phase or an earlier one, or is about to be.
+  bool at_work(const Members& members, Scope phase) const {
+    std::set<std::string_view> working;
+    const auto note = [&](const Job& job) {
+      if (job.scope <= phase) working.insert(job.nodes.front());
+    };
+    for (const JobRecord& record : journal_.jobs())
+      if (!record.conclusion) note(record.job);
+    std::ranges::for_each(jobs_, note);
+    return std::ranges::any_of(members, [&](const Standing* member) { return working.contains(member->node); });
+  }
+
+  static Members idle_and_fit(Members members, Scope phase) {
+    std::erase_if(members, [&](const Standing* member) { return member->busy || !member->unfit_for(phase).empty(); });
+    return members;
+  }
+
+  void add_phase(const Members& members) {
+    // A node that has no fellows runs everything by itself.
+    const Scope last = members.size() == 1 ? Scope::all_nodes : Scope::each_node;
+    for (Standing* member : idle_and_fit(members, Scope::each_node))
+      add({member}, {.steps = open_steps({member}, Scope::each_node, last)});
+    if (at_work(members, Scope::each_node)) return;
+    const Members left_over = add_groups(members);
+    if (at_work(members, Scope::all_nodes)) return;
+    add_partnered(members, left_over);
+    if (at_work(members, Scope::all_nodes)) return;
+    if (const Members survivors = idle_and_fit(members, Scope::all_nodes); survivors.size() > 1)
+      add(survivors, Scope::all_nodes);
+  }
+
+  // Neighbours go together, and a last one joins the group before it. Gives a node that found no group.
+  Members add_groups(const Members& members) {
+    Members waiting = idle_and_fit(members, Scope::group);
+    std::erase_if(waiting, [&](Standing* member) { return open_steps({member}, Scope::group, Scope::group).empty(); });
+    if (waiting.size() < 2) return waiting;
+    const auto size = static_cast<std::size_t>(plan_.group_size);
+    for (std::span<Standing*> rest = waiting; !rest.empty();) {
+      const std::span<Standing*> group = rest.first(rest.size() > size + 1 ? size : rest.size());
+      add({group.begin(), group.end()}, Scope::group);
+      rest = rest.subspan(group.size());
+    }
+    return {};
+  }
+
+  void add_partnered(const Members& members, const Members& left_over) {
+    Members proven = idle_and_fit(members, Scope::all_nodes);
+    std::erase_if(proven, [&](const Standing* member) {
+      for (int number = 1; number <= std::ssize(plan_.steps); ++number)
+        if (plan_.step(number).scope == Scope::group && member->steps[number] == Progress::settled) return false;
+      return true;
+    });
+    for (Standing* member : idle_and_fit(members, Scope::group)) {
+      const bool suspect = !member->broken.empty() && !member->doubted;
+      if (!suspect && std::ranges::find(left_over, member) == left_over.end()) continue;
+      std::erase(proven, member);
+      if (proven.empty()) return;
+      add({member, proven.back()},
+          {.steps = suspect ? member->broken : open_steps({member}, Scope::group, Scope::group),
+           .scope = Scope::group,
+           .partner = proven.back()->node,
+           .suspect = suspect});
+      proven.pop_back();
+    }
+  }
+
+  const Plan& plan_;
+  const Journal& journal_;
+  std::vector<Standing> all_;
+  std::vector<Job> jobs_;
+};
+
+}  // namespace
+
+std::vector<Job> next_jobs(const Plan& plan, const Journal& journal) { return Planner(plan, journal).decide(); }
 
 }  // namespace shakedown

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-#include <string>
 #include <vector>
 
 #include "harness/journal.hpp"
@@ -9,8 +7,11 @@
 
 namespace shakedown {
 
-// The controller's one decision: what to submit now. It depends on nothing but its arguments, and never repeats a job
-// that the journal holds. Each node gets one job with all the steps and then, one at a time, its retests.
-std::vector<Job> next_jobs(const Plan& plan, std::span<const std::string> nodes, std::span<const JournalEntry> journal);
+// The controller's one decision: what to submit now, numbered in that order. It depends on nothing but its arguments,
+// never repeats a job that the journal holds, and never gives a node two jobs at once.
+//
+// Each class goes through its phases in turn: a job for each node, jobs for groups of the nodes that survived, and one
+// job for all that survived those. A phase ends when its retests have. The test of the scheduler comes after them all.
+std::vector<Job> next_jobs(const Plan& plan, const Journal& journal);
 
 }  // namespace shakedown

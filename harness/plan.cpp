@@ -2,14 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <optional>
 #include <system_error>
 
 #include "acceptance/criteria.hpp"
+#include "harness/catalogue.hpp"
 #include "harness/presets.hpp"
+#include "harness/scheduler_checks/benchmark.hpp"
 #include "platform/files.hpp"
 #include "platform/input_error.hpp"
+#include "store/host_list.hpp"
 #include "store/quantity.hpp"
 #include "store/text.hpp"
 #include "store/toml.hpp"
@@ -21,6 +26,11 @@ namespace fs = std::filesystem;
 
 constexpr std::uintmax_t kMostFileBytes = 1 << 20;
 constexpr int kMostRetests = 10;
+constexpr std::size_t kMostSteps = 1000;
+constexpr std::string_view kTemporary = "$TMPDIR";
+const Words kScopeNames{"node", "group", "all"};
+const Words kTopKeys{"benchmark",      "class",   "criterion", "group-size",
+                     "needs-criteria", "retests", "scheduler", "timeout"};
 
 std::string read_input(const fs::path& file) {
   try {
@@ -36,10 +46,7 @@ std::string read_input(const fs::path& file) {
 
 std::optional<Seconds> parse_timeout(const TomlValue& table) {
   const TomlValue* value = table.find("timeout");
-  if (!value) return std::nullopt;
-  const Seconds timeout = value->parsed(parse_duration);
-  if (timeout <= Seconds{}) value->refuse("timeout: must be more than zero");
-  return timeout;
+  return value ? std::optional(positive_duration(*value)) : std::nullopt;
 }
 
 // A sweep spends `seconds` on each of its figures, and must not be taken for a hang.
@@ -47,61 +54,100 @@ Seconds default_timeout(const Arguments& arguments) {
   return std::chrono::minutes(10) + 100 * arguments.find(kSeconds).value_or(Seconds{});
 }
 
-fs::path resolve_path(const std::string& text, const fs::path& folder) {
-  constexpr std::string_view kTemporary = "$TMPDIR";
-  if (*fs::path(text).begin() != kTemporary) return folder / text;
+bool is_temporary(const std::string& path) { return !path.empty() && *fs::path(path).begin() == kTemporary; }
+
+// The text that the benchmark is given on this host.
+std::string filled_in(const Parameter& parameter, const std::string& text) {
+  if (parameter.kind != ParameterKind::path || !is_temporary(text)) return text;
   const char* temporary = std::getenv("TMPDIR");
   return (temporary && *temporary != '\0' ? temporary : "/tmp") + text.substr(kTemporary.size());
 }
 
-Facts parse_arguments(const TomlValue& table, const Benchmark& benchmark, const fs::path& folder) {
-  std::vector<std::string> keys{"name", "timeout"};
+std::string parse_value(const TomlValue& value, const Parameter& parameter, const fs::path& folder) {
+  std::string text = value.as_text();
+  if (parameter.kind == ParameterKind::path && !text.empty() && !is_temporary(text)) text = folder / text;
+  // The resolved plan could not hold it.
+  if (valid_utf8(text) != text) value.refuse(fmt::format("{}: \"{}\" is not UTF-8 text", parameter.name, text));
+  at_place(value.place, [&] { parse_argument(parameter, filled_in(parameter, text)); });
+  return text;
+}
+
+// Every combination of the values of parameters that are given as arrays.
+std::vector<Facts> parse_sweep(const TomlValue& table, const Benchmark& benchmark, const fs::path& folder) {
+  Words keys{"name", "timeout", "scope", "class"};
   for (const Parameter& parameter : benchmark.parameters) keys.push_back(parameter.name);
   table.allow_only(keys);
 
-  Facts given;
+  std::vector<Facts> sweep(1);
   for (const Parameter& parameter : benchmark.parameters) {
-    const TomlValue* value = table.find(parameter.name);
-    if (!value) continue;
-    std::string text = value->as_text();
-    if (parameter.kind == ParameterKind::path && !text.empty()) text = resolve_path(text, folder);
-    // The resolved plan could not hold it.
-    if (valid_utf8(text) != text) value->refuse(fmt::format("{}: \"{}\" is not UTF-8 text", parameter.name, text));
-    at_place(value->place, [&] { parse_argument(parameter, text); });
-    given[parameter.name] = text;
+    const TomlValue* given = table.find(parameter.name);
+    if (!given) continue;
+    const auto values = given->kind == TomlValue::Kind::array ? std::span(given->items) : std::span(given, 1);
+    if (values.empty() || values.size() * sweep.size() > kMostSteps)
+      given->refuse(fmt::format("{}: a sweep must have from 1 to {} points", parameter.name, kMostSteps));
+    for (const Facts& point : std::exchange(sweep, {}))
+      for (const TomlValue& value : values)
+        sweep.emplace_back(point)[parameter.name] = parse_value(value, parameter, folder);
   }
-  return given;
+  return sweep;
 }
 
-Step parse_step(const TomlValue& table, const fs::path& folder, std::optional<Seconds> plan_timeout) {
+Scope parse_scope(const TomlValue* value, Scope usual) {
+  if (!value) return usual;
+  if (usual == Scope::controller) value->refuse("scope: this benchmark runs on no node");
+  const auto found = std::ranges::find(kScopeNames, value->as_string());
+  if (found == kScopeNames.end())
+    value->refuse(fmt::format("unknown scope \"{}\"{}", value->scalar, did_you_mean(value->scalar, kScopeNames)));
+  return static_cast<Scope>(found - kScopeNames.begin());
+}
+
+void add_steps(Plan& plan, const TomlValue& table, const fs::path& folder, std::optional<Seconds> plan_timeout) {
   const TomlValue& name = table.at("name");
   const std::string& benchmark = name.as_string();
-  Step step{.benchmark = at_place(name.place, [&] { return &find_benchmark(benchmark); }), .place = table.place};
-  const Facts given = parse_arguments(table, *step.benchmark, folder);
-  step.arguments = at_place(step.place, [&] { return Arguments(step.benchmark->parameters, given); });
-  step.timeout = parse_timeout(table).value_or(plan_timeout.value_or(default_timeout(step.arguments)));
-  if (const auto seconds = step.arguments.find(kSeconds); seconds && step.timeout <= *seconds)
-    table.refuse(
-        fmt::format("timeout: {} would stop a healthy benchmark that samples for {}; raise it or lower seconds",
-                    format_quantity(step.timeout.count(), "s"), format_quantity(seconds->count(), "s")));
-  return step;
+  Step step{.benchmark = at_place(name.place, [&] { return &from_catalogue(benchmark); }), .place = table.place};
+  step.scope = parse_scope(table.find("scope"), step.benchmark->scope);
+  if (const TomlValue* node_class = table.find("class")) step.node_class = node_class->as_string();
+  for (Facts given : parse_sweep(table, *step.benchmark, folder)) {
+    step.portable = given;
+    for (const Parameter& parameter : step.benchmark->parameters)
+      if (given.contains(parameter.name)) given[parameter.name] = filled_in(parameter, given[parameter.name]);
+    step.arguments = at_place(step.place, [&] { return Arguments(step.benchmark->parameters, given); });
+    step.timeout = parse_timeout(table).value_or(plan_timeout.value_or(default_timeout(step.arguments)) +
+                                                 step.arguments.find(kWait).value_or(Seconds{}));
+    if (const auto seconds = step.arguments.find(kSeconds); seconds && step.timeout <= *seconds)
+      table.refuse(
+          fmt::format("timeout: {} would stop a healthy benchmark that samples for {}; raise it or lower seconds",
+                      format_quantity(step.timeout.count(), "s"), format_quantity(seconds->count(), "s")));
+    plan.steps.push_back(step);
+  }
+  if (plan.steps.size() > kMostSteps) table.refuse(fmt::format("a plan may have at most {} steps", kMostSteps));
+}
+
+Site site_beside(const TomlValue& document, const fs::path& folder) {
+  document.allow_only(kTopKeys);
+  Site site = parse_site(document);
+  if (!site.results.empty()) site.results = folder / site.results;
+  return site;
+}
+
+void check_class(const Plan& plan, const std::string& name, const std::string& place) {
+  Words known;
+  for (const NodeClass& node_class : plan.site.classes) known.push_back(node_class.name);
+  if (!name.empty() && std::ranges::find(known, name) == known.end())
+    throw InputError("{}: no [[class]] is named \"{}\"{}", place, name, did_you_mean(name, known));
 }
 
 }  // namespace
 
 Plan parse_plan(std::string_view text, const std::string& source, const fs::path& folder) {
   const TomlValue document = parse_toml(text, source);
-  document.allow_only({"benchmark", "criterion", "retests", "timeout"});
-
-  Plan plan{.name = fs::path(source).stem()};
-  if (const TomlValue* retests = document.find("retests")) {
-    if (retests->as_integer() < 0 || retests->as_integer() > kMostRetests)
-      retests->refuse(fmt::format("retests: must be from 0 to {}", kMostRetests));
-    plan.retests = static_cast<int>(retests->as_integer());
-  }
+  Plan plan{.name = fs::path(source).stem(), .site = site_beside(document, folder)};
+  if (const TomlValue* retests = document.find("retests")) plan.retests = integer_within(*retests, 0, kMostRetests);
+  if (const TomlValue* size = document.find("group-size")) plan.group_size = integer_within(*size, 2, kMaxHosts);
+  if (const TomlValue* needs = document.find("needs-criteria")) plan.needs_criteria = needs->as_boolean();
   const std::optional<Seconds> timeout = parse_timeout(document);
   if (const TomlValue* tables = document.find("benchmark"))
-    for (const TomlValue& table : tables->as_array()) plan.steps.push_back(parse_step(table, folder, timeout));
+    for (const TomlValue& table : tables->as_array()) add_steps(plan, table, folder, timeout);
   if (plan.steps.empty()) throw InputError("{}: the plan measures nothing; add a [[benchmark]] table", source);
   plan.criteria = parse_criteria(document, all_metrics());
   return plan;
@@ -123,23 +169,36 @@ std::vector<Criterion> load_criteria(const fs::path& file, std::span<const Metri
   return parse_criteria_file(read_input(file), file, metrics);
 }
 
-void check_plan(const Plan& plan, const Topology& topology) {
+Site load_site(const fs::path& file) {
+  return site_beside(parse_toml(read_input(file), file), fs::absolute(file).parent_path());
+}
+
+void check_plan(const Plan& plan) {
   const std::vector<Metric> measured = planned_metrics(plan);
-  for (const Criterion& criterion : plan.criteria)
+  for (const Criterion& criterion : plan.criteria) {
     if (!find_metric(measured, criterion.metric))
       throw InputError("{}: the plan never measures {}; add a [[benchmark]] that does, or remove the criterion",
                        criterion.place, criterion.metric);
-  for (const Step& step : plan.steps)
-    at_place(step.place + ": " + step.benchmark->name,
-             [&] { check_arguments(*step.benchmark, step.arguments, topology); });
+    check_class(plan, criterion.node_class, criterion.place);
+  }
+  for (const Step& step : plan.steps) check_class(plan, step.node_class, step.place);
+}
+
+void check_step(const Step& step, const Topology& topology) {
+  at_place(step.place + ": " + step.benchmark->name,
+           [&] { check_arguments(*step.benchmark, step.arguments, topology); });
 }
 
 std::string plan_to_toml(const Plan& plan) {
-  std::string text = fmt::format("retests = {}\n", plan.retests);
+  std::string text = fmt::format("retests = {}\ngroup-size = {}\nneeds-criteria = {}\n\n{}", plan.retests,
+                                 plan.group_size, plan.needs_criteria, site_to_toml(plan.site));
   for (const Step& step : plan.steps) {
     text += fmt::format("\n[[benchmark]]\nname = {}\ntimeout = \"{} s\"\n", toml_string(step.benchmark->name),
                         format_number(step.timeout.count()));
-    const Facts& given = step.arguments.given();
+    if (step.scope != step.benchmark->scope)
+      text += fmt::format("scope = \"{}\"\n", kScopeNames.at(static_cast<std::size_t>(step.scope)));
+    if (!step.node_class.empty()) text += fmt::format("class = {}\n", toml_string(step.node_class));
+    const Facts& given = step.portable;
     for (const Parameter& parameter : step.benchmark->parameters) {
       if (given.contains(parameter.name)) {
         text += fmt::format("{} = {}\n", parameter.name, toml_string(given.at(parameter.name)));
@@ -159,7 +218,7 @@ std::vector<Metric> planned_metrics(const Plan& plan) {
 
 std::vector<Metric> all_metrics() {
   std::vector<Metric> metrics;
-  for (const Benchmark& benchmark : all_benchmarks()) add_new(metrics, benchmark.metrics);
+  for (const Benchmark& benchmark : catalogue()) add_new(metrics, benchmark.metrics);
   return metrics;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "benchmarks/benchmark.hpp"
+#include "harness/site.hpp"
 #include "store/criterion.hpp"
 
 namespace shakedown {
@@ -16,6 +17,9 @@ struct Step {
   Arguments arguments;
   Seconds timeout{};
   std::string place;  // where it was written: "site.toml:14"
+  Scope scope = Scope::each_node;
+  std::string node_class;  // for this class only, unless empty
+  Facts portable;          // the arguments, with $TMPDIR left for each node to fill in
 };
 
 // What to measure and what to demand of it. The format is in docs/plans.md.
@@ -24,6 +28,9 @@ struct Plan {
   std::vector<Step> steps;
   std::vector<Criterion> criteria;
   int retests = 2;
+  int group_size = 2;
+  bool needs_criteria = false;
+  Site site;
 
   // Steps are numbered from 1, in jobs as in messages.
   const Step& step(int number) const { return steps.at(number - 1); }
@@ -36,8 +43,13 @@ Plan parse_plan(std::string_view text, const std::string& source, const std::fil
 Plan load_plan(const std::string& preset_or_file);
 std::vector<Criterion> load_criteria(const std::filesystem::path& file, std::span<const Metric> metrics);
 
-// That every criterion is on a metric that the plan measures, and that every step can run on such a node.
-void check_plan(const Plan& plan, const Topology& topology);
+// [scheduler] and [[class]] from a plan file, whose other tables are ignored.
+Site load_site(const std::filesystem::path& file);
+
+// That every criterion is on a metric that the plan measures, and that every class named is one of the site's.
+void check_plan(const Plan& plan);
+// That a step can run alone on such a node.
+void check_step(const Step& step, const Topology& topology);
 
 // The same plan, depending on no other file, folder or default time-out.
 std::string plan_to_toml(const Plan& plan);

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
@@ -47,8 +48,22 @@ void Progress::status(const std::string& text) {
   terminal_ ? draw(printable(shown)) : line(shown);
 }
 
+bool Progress::table_due() const {
+  return since_ == decltype(since_){} ||
+         std::chrono::steady_clock::now() - since_ >= std::chrono::seconds(terminal_ ? 1 : 60);
+}
+
+void Progress::table(const std::string& text) {
+  since_ = std::chrono::steady_clock::now();
+  draw("");
+  show(text);
+  if (terminal_) table_ = text;
+}
+
 // A line that wrapped could not be redrawn, so it is cut.
 void Progress::draw(const std::string& text) {
+  if (!table_.empty()) show(fmt::format("\x1b[{}A\x1b[J", std::ranges::count(table_, '\n')));
+  table_.clear();
   if (drawn_ > 0) show(fmt::format("\r{:{}}\r", "", drawn_));
   const std::string cut = text.substr(0, terminal_width() - 1);
   show(cut);

@@ -17,15 +17,20 @@ class Progress {
   void line(const std::string& text);
   // What is going on, shown with how long it has been. A log gets it when it changes, and then once a minute.
   void status(const std::string& text);
+  // Whether it is time for table(): every second on a terminal, and every minute in a log.
+  bool table_due() const;
+  // In place of a status, lines that each end in a line end.
+  void table(const std::string& text);
 
  private:
   void draw(const std::string& text);
 
   bool terminal_;
   std::string status_;
-  std::chrono::steady_clock::time_point since_;
+  std::chrono::steady_clock::time_point since_;  // when the status changed, or the table was shown
   std::chrono::seconds shown_{};
   std::size_t drawn_ = 0;
+  std::string table_;  // as it is on the terminal
 };
 
 // Whether results on standard output may be coloured.

@@ -14,7 +14,9 @@ std::string encode(const Inventory& inventory) { return "inventory " + facts_to_
 std::string encode(const Measurement& measurement) { return "measurement " + measurement_to_json(measurement); }
 
 std::string encode(const StepBegan& began) {
-  return "began " + facts_to_json({{"step", std::to_string(began.step)}, {"time", format_number(began.time)}});
+  return "began " + facts_to_json({{"step", std::to_string(began.step)},
+                                   {"time", format_number(began.time)},
+                                   {"ranks", std::to_string(began.ranks)}});
 }
 
 std::string encode(const StepEnded& ended) {
@@ -30,7 +32,7 @@ Record decode(std::string_view line) try {
   const Facts facts = facts_from_json(json);
   if (kind == "inventory") return Inventory{facts};
   const double time = parse_quantity(facts.at("time"), "");
-  if (kind == "began") return StepBegan{std::stoi(facts.at("step")), time};
+  if (kind == "began") return StepBegan{std::stoi(facts.at("step")), time, std::stoi(facts.at("ranks"))};
   if (kind == "ended") return StepEnded{parse_outcome(facts.at("outcome")), facts.at("detail"), time};
   throw std::runtime_error(fmt::format("unknown kind \"{}\"", kind));
 } catch (const std::exception& error) {

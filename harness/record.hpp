@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct Inventory {
 struct StepBegan {
   int step = 0;
   double time = 0;
+  int ranks = 1;
 };
 
 struct StepEnded {
@@ -26,6 +28,12 @@ struct StepEnded {
   std::string detail;
   double time = 0;
 };
+
+// The detail of a step that was stopped, or never begun, because its agent was told to end.
+inline constexpr std::string_view kInterrupted = "the job was interrupted";
+
+// What comes before a record that travels in a launcher's standard output.
+inline constexpr std::string_view kRecordMark = "@shakedown ";
 
 using Record = std::variant<Inventory, StepBegan, Measurement, StepEnded>;
 

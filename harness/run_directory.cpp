@@ -28,14 +28,14 @@ fs::path RunDirectory::segment(int number, int segment) const {
   return job(number) / fmt::format("segment-{:04}", segment);
 }
 
-bool RunDirectory::holds_run() const { return fs::exists(journal()) || fs::exists(lease()) || fs::exists(results()); }
+bool RunDirectory::holds_run() const { return fs::exists(journal()) || fs::exists(results()); }
 
-fs::path fresh_run_path(const std::string& plan_name) {
+fs::path fresh_run_path(const fs::path& folder, const std::string& plan_name) {
   const std::time_t now = std::time(nullptr);
   std::array<char, 32> stamp{};
   std::strftime(stamp.data(), stamp.size(), "%Y%m%d-%H%M%S", std::gmtime(&now));
   // The process id keeps apart runs that start in the same second.
-  const std::string name = fmt::format("runs/{}-{}-{}", stamp.data(), plan_name, getpid());
+  const std::string name = folder / fmt::format("{}-{}-{}", stamp.data(), plan_name, getpid());
   fs::path path = name;
   std::error_code unreadable;
   for (int repeat = 2; fs::exists(path, unreadable); ++repeat) path = fmt::format("{}-{}", name, repeat);
@@ -44,27 +44,14 @@ fs::path fresh_run_path(const std::string& plan_name) {
 
 void check_vacant(const RunDirectory& directory) try {
   fs::path existing = fs::absolute(directory.path());
-  if (fs::is_directory(existing) && !fs::is_empty(existing))
-    refuse(directory, directory.holds_run() ? "it holds another run" : "it is not empty");
+  if (fs::is_directory(existing) && directory.holds_run()) refuse(directory, "it holds another run");
+  if (fs::is_directory(existing) && !fs::is_empty(existing) && !fs::exists(directory.leases()))
+    refuse(directory, "it is not empty");
   while (!fs::exists(fs::symlink_status(existing))) existing = existing.parent_path();
   if (!fs::is_directory(existing)) refuse(directory, existing.string() + " is not a directory");
   if (access(existing.c_str(), W_OK | X_OK) != 0) refuse(directory, std::generic_category().message(errno));
 } catch (const fs::filesystem_error& error) {
   refuse(directory, error.code().message());
 }
-
-Lease::Lease(const RunDirectory& directory) try : path_(directory.lease()) {
-  fs::create_directories(directory.path());
-  if (!fs::create_directory(path_)) refuse(directory, "it holds another run");
-  // A whole run may have come and gone since the directory was seen to be vacant.
-  if (std::distance(fs::directory_iterator(directory.path()), {}) > 1) {
-    fs::remove(path_);
-    refuse(directory, "it is not empty");
-  }
-} catch (const fs::filesystem_error& error) {
-  refuse(directory, error.code().message());
-}
-
-Lease::~Lease() { rmdir(path_.c_str()); }
 
 }  // namespace shakedown

@@ -3,19 +3,25 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <cstdio>
+#include <algorithm>
 #include <system_error>
+#include <thread>
+#include <utility>
 
 #include "harness/exit_status.hpp"
 #include "platform/interrupt.hpp"
 #include "platform/process.hpp"
 #include "platform/shell.hpp"
 #include "store/quantity.hpp"
+#include "store/text.hpp"
 
 namespace shakedown {
 namespace {
 
 constexpr std::chrono::milliseconds kTick(50);
+// Time in which the agent itself stood still, as in a suspended job, is not the benchmark's.
+constexpr Seconds kLongestTick(2);
+constexpr Seconds kSignalLag(1);
 constexpr std::size_t kKeptOutputBytes = 16384;
 
 // Each is spelt for Open MPI 4 and for 5. MPICH does all this by default.
@@ -28,19 +34,73 @@ const std::map<std::string, std::string> kLauncherEnvironment{
     {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
     {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"}};
 
-// Launchers pass on no descriptors and mix their own words into the output, so rank 0 opens our pipe by its name.
-Command command_for(const Step& step, const Pipe& stream) {
-  const int ranks = placement_of(*step.benchmark, step.arguments, Topology::here()).ranks;
+// MPI on one node keeps to shared memory and loopback, even inside an allocation. Open MPI 5's launcher (PRTE) will not
+// start if it is confined to loopback, but with one host it has nobody to talk to.
+const std::map<std::string, std::string> kOneNodeEnvironment{{"OMPI_MCA_pml", "ob1"},
+                                                             {"OMPI_MCA_btl", "self,vader"},
+                                                             {"OMPI_MCA_osc", "^ucx"},
+                                                             {"OMPI_MCA_coll", "^hcoll,ucc"},
+                                                             {"UCX_TLS", "self,sm"},
+                                                             {"OMPI_MCA_ras", "^slurm,tm,gridengine,lsf"},
+                                                             {"OMPI_MCA_orte_default_hostfile", "none"},
+                                                             {"OMPI_MCA_plm_rsh_agent", "false"},
+                                                             {"OMPI_MCA_oob_tcp_if_include", "lo"},
+                                                             {"PRTE_MCA_ras", "^slurm,pbs,gridengine,lsf"},
+                                                             {"PRTE_MCA_plm_ssh_agent", "false"},
+                                                             {"HYDRA_RMK", "user"},
+                                                             {"HYDRA_LAUNCHER", "fork"},
+                                                             {"HYDRA_IFACE", "lo"}};
+
+const Words kOneNodeLauncher{"mpirun", "-n", "{ranks}"};
+const Words kLauncher{"mpirun", "-n", "{ranks}", "-N", "{ranks_per_node}", "--host", "{host_slots}"};
+
+Words launcher_for(const Launch& launch) {
+  const std::string slots = fmt::format(":{}", launch.node_ranks);
+  const Facts values{{"{ranks}", std::to_string(launch.ranks())},
+                     {"{ranks_per_node}", std::to_string(launch.node_ranks)},
+                     {"{nodes}", std::to_string(launch.nodes.size())},
+                     {"{hosts}", joined(launch.nodes, ",")},
+                     {"{host_slots}", joined(launch.nodes, slots + ",") + slots}};
+  Words words = launch.settings.launcher;
+  if (words.empty()) words = launch.nodes.size() > 1 ? kLauncher : kOneNodeLauncher;
+  for (std::string& word : words)
+    for (const auto& [name, value] : values)
+      if (const std::size_t at = word.find(name); at != std::string::npos) word.replace(at, name.size(), value);
+  return words;
+}
+
+Command command_for(const Step& step, const Launch& launch, const std::string& stream) {
   Command command;
-  if (ranks > 1) {
-    command.arguments = {"mpirun", "-n", std::to_string(ranks)};
-    command.environment = kLauncherEnvironment;
+  if (launch.ranks() > 1) {
+    command = {launcher_for(launch), kLauncherEnvironment};
+    if (launch.nodes.size() == 1 && launch.settings.launcher.empty())
+      command.environment.insert(kOneNodeEnvironment.begin(), kOneNodeEnvironment.end());
   }
-  command.arguments.insert(command.arguments.end(), {this_program(), "bench", step.benchmark->name, "--stream",
-                                                     fmt::format("/proc/{}/fd/{}", getpid(), stream.writer.get())});
-  command.arguments.insert(command.arguments.end(), {"--launched-ranks", std::to_string(ranks)});
-  for (const std::string& word : step.arguments.words()) command.arguments.push_back(word);
+  const Words bench{this_program(),
+                    "bench",
+                    step.benchmark->name,
+                    "--stream",
+                    stream,
+                    "--launched-ranks",
+                    std::to_string(launch.ranks())};
+  for (const Words& words : {launch.settings.wrapper, bench, step.arguments.words()})
+    command.arguments.insert(command.arguments.end(), words.begin(), words.end());
   return command;
+}
+
+// Removes the whole lines from the front of `text`, and gives the records among them. The rest go to `on_other`.
+std::string take_marked_lines(std::string& text, const std::function<void(std::string_view)>& on_other) {
+  std::string records;
+  std::string_view rest = text;
+  for (std::size_t end = rest.find('\n'); end != std::string::npos; end = rest.find('\n')) {
+    const std::string_view line = rest.substr(0, end + 1);
+    const std::size_t mark = line.find(kRecordMark);
+    on_other(line.substr(0, mark));
+    if (mark != std::string::npos) records += line.substr(mark + kRecordMark.size());
+    rest.remove_prefix(end + 1);
+  }
+  text.erase(0, text.size() - rest.size());
+  return records;
 }
 
 // Our own error message, or else the start of the launcher's, which comes under a rule.
@@ -57,7 +117,7 @@ std::string complaint_in(std::string_view output) {
 StepEnded explain(const Step& step, const Ending& ending, bool started, const std::optional<StepEnded>& reported,
                   std::string_view output) {
   if (reported && ending.succeeded()) return *reported;
-  if (interrupted()) return {Outcome::not_run, "the job was interrupted"};
+  if (interrupted()) return {Outcome::not_run, std::string(kInterrupted)};
   if (ending.stopped)
     return {Outcome::timeout, "the benchmark was stopped after " + format_quantity(step.timeout.count(), "s")};
   // A launcher or a library that does not work is a fault of the site's set-up, and says nothing of the node.
@@ -73,16 +133,24 @@ StepEnded explain(const Step& step, const Ending& ending, bool started, const st
 
 }  // namespace
 
-StepEnded watch_step(const Step& step, const std::function<void(Measurement)>& on_measurement,
-                     const std::function<void()>& on_tick) {
+StepEnded watch_step(const Step& step, const Launch& launch, const std::function<void(Measurement)>& on_measurement,
+                     const std::function<void(std::string_view)>& on_output) {
+  // Launchers pass on no descriptors and mix their own words into the output, so rank 0 opens our pipe by its name. It
+  // cannot from another node or from a wrapper's container, and then marks its records in the output.
   const Pipe stream;
+  const bool piped = launch.nodes.size() == 1 && launch.settings.wrapper.empty();
+  Command command =
+      command_for(step, launch, piped ? fmt::format("/proc/{}/fd/{}", getpid(), stream.writer.get()) : "-");
   std::string output;
-  Command command = command_for(step, stream);
-  command.on_output = command.on_error = [&](std::string_view text) {
-    std::fwrite(text.data(), 1, text.size(), stderr);
+  std::string mixed;
+  std::string unread;
+  command.on_error = [&](std::string_view text) {
+    on_output(text);
     output += text;
     if (output.size() > 2 * kKeptOutputBytes) output.erase(0, output.size() - kKeptOutputBytes);
   };
+  command.on_output = [&](std::string_view text) { unread += take_marked_lines(mixed += text, command.on_error); };
+  if (piped) command.on_output = command.on_error;
 
   std::optional<Process> child;
   try {
@@ -90,9 +158,8 @@ StepEnded watch_step(const Step& step, const std::function<void(Measurement)>& o
   } catch (const std::system_error& error) {
     return {Outcome::not_run, error.what()};
   }
-  fmt::print(stderr, "process {}: {}\n", child->id(), shell_command(command.arguments));
+  on_output(fmt::format("process {}: {}\n", child->id(), shell_command(command.arguments)));
 
-  std::string unread;
   bool started = false;
   std::optional<StepEnded> reported;
   const auto receive = [&] {
@@ -100,20 +167,26 @@ StepEnded watch_step(const Step& step, const std::function<void(Measurement)>& o
     for (Record& record : take_records(unread)) {
       if (std::holds_alternative<StepBegan>(record)) {
         started = true;
-        fmt::print(stderr, "process {} has started its benchmark\n", child->id());
+        on_output(fmt::format("process {} has started its benchmark\n", child->id()));
       }
       if (auto* measurement = std::get_if<Measurement>(&record)) on_measurement(std::move(*measurement));
       if (const auto* ended = std::get_if<StepEnded>(&record)) reported = *ended;
     }
   };
-  const auto start = std::chrono::steady_clock::now();
+  auto last = std::chrono::steady_clock::now();
+  Seconds elapsed{};
   try {
-    while (!child->wait_for(kTick) && !interrupted() && std::chrono::steady_clock::now() - start < step.timeout) {
+    while (!child->wait_for(kTick) && !interrupted() && elapsed < step.timeout) {
       receive();
-      on_tick();
+      const auto now = std::chrono::steady_clock::now();
+      elapsed += std::min<Seconds>(now - std::exchange(last, now), kLongestTick);
     }
     const Ending ending = child->stop();
     receive();
+    // A scheduler that ends a job signals all its processes, and the benchmark may hear of it before we do.
+    for (Seconds waited{}; !ending.succeeded() && !ending.stopped && !interrupted() && waited < kSignalLag;
+         waited += kTick)
+      std::this_thread::sleep_for(kTick);
     return explain(step, ending, started, reported, output);
   } catch (const BadRecord& error) {
     return {Outcome::error, fmt::format("the benchmark sent {}", error.what())};

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <exception>
 #include <iostream>
@@ -41,13 +42,18 @@ StepEnded run_on_all_ranks(const Step& step, const Communicator& ranks, const Si
   return {.time = calendar_time()};
 }
 
+// "-" is standard output, where the launcher's own words may come between the records.
 int stream_to_agent(const Step& step, const std::string& path, const Communicator& ranks) {
-  const Descriptor stream = ranks.rank() == 0 ? Descriptor(path, O_WRONLY | O_APPEND) : Descriptor();
-  if (stream) stream.write_all(record_to_line(StepBegan{}));
-  const Sink sink{.record = [&](const Measurement& measurement) { stream.write_all(record_to_line(measurement)); },
-                  .progress = [](std::string_view text) { Progress().line(std::string(text)); }};
+  Descriptor stream;
+  if (ranks.rank() == 0)
+    stream = path == "-" ? Descriptor(dup(STDOUT_FILENO), "standard output") : Descriptor(path, O_WRONLY | O_APPEND);
+  const auto send = [&](const Record& record) {
+    stream.write_all(fmt::format("{}{}", path == "-" ? kRecordMark : "", record_to_line(record)));
+  };
+  const Sink sink{.record = send, .progress = [](std::string_view text) { Progress().line(std::string(text)); }};
+  if (stream) send(StepBegan{});
   const StepEnded ended = run_on_all_ranks(step, ranks, sink, Caller::job);
-  if (stream) stream.write_all(record_to_line(ended));
+  if (stream) send(ended);
   return 0;
 }
 
@@ -69,7 +75,8 @@ int print_measurements(const Step& step, bool json, const Communicator& ranks) {
   }
   int status = 0;
   if (ranks.rank() == 0) {
-    for (const Measurement& owed : still_owed(step, measurements, ended, node_name(), ranks.size()))
+    const std::string node = step.benchmark->scope == Scope::controller ? kSchedulerNode : node_name();
+    for (const Measurement& owed : still_owed(step, measurements, ended, {&node, 1}, ranks.size()))
       measurements.push_back(owed);
     if (json) {
       std::cout << measurements_to_json(measurements, step.benchmark->metrics);

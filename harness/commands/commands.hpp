@@ -5,6 +5,7 @@
 
 #include "benchmarks/benchmark.hpp"
 #include "platform/communicator.hpp"
+#include "store/run.hpp"
 
 // What each command does once its flags are parsed. Each returns the exit status, and throws InputError for bad input.
 namespace shakedown {
@@ -13,12 +14,34 @@ struct RunOptions {
   std::string plan = "quick";
   std::optional<std::string> out;
   std::optional<std::string> criteria;
+  std::optional<std::string> site;
   std::optional<std::string> scheduler;
   std::optional<std::string> nodes;
   bool dry_run = false;
+  bool detach = false;
   std::string command;  // as typed, for the record
 };
 int run_command(const RunOptions& options);
+
+struct ResumeOptions {
+  std::string run;
+  std::optional<std::string> nodes;
+  std::optional<std::string> repaired;
+  std::optional<std::string> note;
+  bool detach = false;
+};
+int resume_command(const ResumeOptions& options);
+int cancel_command(const std::string& run);
+int status_command(const std::string& run);
+
+int init_command(const std::string& file);
+
+struct DrainOptions {
+  std::string run;
+  std::optional<std::string> most;
+  bool apply = false;
+};
+int drain_command(const DrainOptions& options);
 
 struct BenchOptions {
   Facts given;
@@ -32,6 +55,9 @@ int bench_command(const Benchmark& benchmark, const BenchOptions& options, const
 int list_command();
 // The help for a parameter, with its choices and its default.
 std::string describe_parameter(const Parameter& parameter);
+
+// The results of a finished run, given its directory or its results.h5.
+Run read_run(const std::string& run);
 
 struct JudgeOptions {
   std::string run;

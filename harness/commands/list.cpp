@@ -3,6 +3,7 @@
 
 #include <iostream>
 
+#include "harness/catalogue.hpp"
 #include "harness/commands/commands.hpp"
 #include "harness/presets.hpp"
 
@@ -32,7 +33,7 @@ std::string describe_parameter(const Parameter& parameter) {
 }
 
 int list_command() {
-  for (const Benchmark& benchmark : all_benchmarks()) {
+  for (const Benchmark& benchmark : catalogue()) {
     std::cout << fmt::format("{}: {}\n  parameters\n", benchmark.name, benchmark.help);
     for (const Parameter& parameter : benchmark.parameters)
       print_row(fmt::format("{} <{}>", parameter.name, kind_name(parameter.kind)), describe_parameter(parameter));

@@ -30,7 +30,8 @@ fs::path results_of(const fs::path& run) {
   const RunDirectory directory(run);
   if (fs::exists(directory.results(), unreadable) || unreadable) return directory.results();
   if (!directory.holds_run()) throw InputError("{} is not a run directory: it has no results.h5", run.string());
-  throw InputError("{} has no results.h5: the run is still going, or its controller was killed", run.string());
+  throw InputError("{} has no results.h5: the run is still going, or its controller was killed; see `shakedown status`",
+                   run.string());
 }
 
 // No evidence is ever replaced, be it of this run or of another.
@@ -61,8 +62,10 @@ void write_output(const fs::path& output, const fs::path& results, std::string_v
 
 }  // namespace
 
+Run read_run(const std::string& run) { return read_results(results_of(run)); }
+
 int judge_command(const JudgeOptions& options) {
-  Run run = read_results(results_of(options.run));
+  Run run = read_run(options.run);
   if (options.criteria) {
     // A metric that exists but that this run lacks is not a typing error: it leaves the run incomplete.
     std::vector<Metric> known = run.metrics;

@@ -42,7 +42,7 @@ TEST_F(Program, AHealthyRunPassesAndLeavesItsEvidence) {
   const auto files = contents(folder / "out");
   for (const char* name : {"journal.jsonl", "report.html", "jobs/0001/job.sh", "jobs/0001/segment-0001"})
     EXPECT_THAT(files, Contains(Key(name)));
-  EXPECT_THAT(files, AllOf(Not(Contains(Key("lease"))), Not(Contains(Key("jobs/0002")))));
+  EXPECT_THAT(files, AllOf(Contains(Key("leases/1/released")), Not(Contains(Key("jobs/0002")))));
   EXPECT_THAT(contents(temporary), Not(Contains(Key(HasSubstr("shakedown")))));
   EXPECT_EQ(results().plan, files.at("plan.toml"));
   EXPECT_THAT(results().inventory.at(node_name()), Contains(Key("cpu.model")));
@@ -94,7 +94,7 @@ TEST_F(Program, EachRunGetsAFreshDirectory) {
 TEST_F(Program, ADryRunShowsTheScriptAndMakesNothing) {
   const Completed done = run_plan(kNetwork, {"--dry-run"});
   EXPECT_TRUE(done.ending.succeeded());
-  EXPECT_THAT(done.output, AllOf(HasSubstr("#!/bin/sh"), HasSubstr("shakedown bench network")));
+  EXPECT_THAT(done.output, AllOf(HasSubstr("#!/bin/bash"), HasSubstr("shakedown bench network")));
   EXPECT_FALSE(fs::exists(folder / "out"));
 }
 
@@ -130,12 +130,14 @@ TEST_F(Program, BadInputIsRefusedBeforeAnythingIsMade) {
     arguments.insert(arguments.begin(), {"run", "--scheduler", "local"});
     expect_refusal(shakedown(arguments), message);
   }
-  expect_refusal(shakedown({"run", "plan.toml", "--scheduler", "slurm"}), "unknown scheduler \"slurm\"");
+  expect_refusal(shakedown({"run", "plan.toml", "--scheduler", "slurn"}), "did you mean \"slurm\"?");
   expect_refusal(shakedown({"bench", "memroy", "--seconds", "1"}), "did you mean \"memory\"?");
   expect_refusal(shakedown({"bench", "memory", "--seconds", "3 GB"}), "seconds: ");
   expect_refusal(shakedown({"bench", "network"}), "two MPI ranks");
   expect_refusal(shakedown({"judge", "full"}), "not a run directory");
   expect_refusal(shakedown({"report", "full", "--format", "pdf"}), "unknown format \"pdf\"");
+  expect_refusal(shakedown({"resume", "full"}), "no run has been started in full");
+  expect_refusal(shakedown({"init", "plan.toml"}), "never replaced");
   expect_refusal(shakedown({"jugde"}), "did you mean \"judge\"?");
   expect_refusal(shakedown({}), "--help");
   EXPECT_EQ(contents(folder), before);
@@ -143,13 +145,27 @@ TEST_F(Program, BadInputIsRefusedBeforeAnythingIsMade) {
 
 TEST_F(Program, ALoginNodeIsNotLoadedUnlessTold) {
   write("plan.toml", kMemory);
-  write("bin/sbatch", "#!/bin/sh\n");
-  fs::permissions(folder / "bin/sbatch", fs::perms::owner_all);
-  wrapper = {"-i", "SLURM_JOB_ID=7", "PATH=" + (folder / "bin").string()};
+  stand_in("sinfo", "echo 'n1|idle|2|batch*|none'\n");
+  wrapper = {"-i", "PATH=" + (folder / "bin").string()};
   expect_refusal(shakedown({"run", "plan.toml"}), "--scheduler local");
+  expect_refusal(shakedown({"run", "plan.toml", "--nodes", "n[1-3]"}), "slurm has no node n[2-3]");
   EXPECT_TRUE(shakedown({"run", "plan.toml", "--dry-run", "--scheduler", "local"}).ending.succeeded());
-  wrapper.emplace_back("SLURMD_NODENAME=n1");
-  EXPECT_TRUE(shakedown({"run", "plan.toml", "--dry-run"}).ending.succeeded());
+  stand_in("sinfo", "exit 1\n");
+  EXPECT_THAT(shakedown({"run", "plan.toml", "--dry-run"}).output, HasSubstr("name = \"local\""));
+  wrapper.emplace_back("SLURM_JOB_NODELIST=n[1-2]");
+  EXPECT_THAT(shakedown({"run", "plan.toml", "--dry-run"}).output,
+              AllOf(HasSubstr("allocation"), HasSubstr("Jobs: 2")));
+}
+
+TEST_F(Program, InitWritesAPlanThatFitsTheSite) {
+  stand_in("sinfo", "echo 'n1|idle|2|batch*|none\nn2|idle+drain|2|batch*|fan\ng1|idle|8|gpu|none'\n");
+  environment.insert({{"HOME", "/home/me"}, {"SCRATCH", folder}, {"LOADEDMODULES", "gcc/13:openmpi"}});
+  ASSERT_TRUE(shakedown({"init"}).ending.succeeded());
+  EXPECT_THAT(read_file(folder / "site.toml"),
+              AllOf(HasSubstr("\"/home/me/shakedown-runs\""), HasSubstr("# exclude = \"n2\"")));
+  const Completed dry = shakedown({"run", "site.toml", "--nodes", "all", "--out", "out", "--dry-run"});
+  EXPECT_THAT(dry.output, AllOf(HasSubstr("#SBATCH --partition=gpu\n"), HasSubstr("\nmodule load gcc/13 openmpi\n"),
+                                HasSubstr("Jobs: 5. Node-hours: at most 7.")));
 }
 
 TEST_F(Program, ARunStaysWithinItsAffinityMask) {

@@ -47,13 +47,6 @@ class Faults : public Program {
     return first_benchmark();
   }
 
-  // Puts a script in mpirun's place.
-  void replace_launcher(const std::string& script) {
-    write("bin/mpirun", "#!/bin/sh\n" + script);
-    fs::permissions(folder / "bin/mpirun", fs::perms::owner_all);
-    environment["PATH"] = (folder / "bin").string() + ":" + std::getenv("PATH");
-  }
-
   static void expect_gone(const std::vector<pid_t>& processes) {
     for (const pid_t id : processes) EXPECT_TRUE(eventually([&] { return process_is_gone(id); })) << id;
   }
@@ -69,7 +62,7 @@ TEST_F(Faults, ACrashCostsOnlyThatBenchmark) {
 }
 
 TEST_F(Faults, AHangIsEndedByTheTimeOut) {
-  replace_launcher("kill -STOP $$\n");
+  stand_in("mpirun", "kill -STOP $$\n");
   start_plan(kNetwork + "timeout = '2s'\n" + kFilesystem);
   const pid_t benchmark = std::stoi(await(kLog, "process "));
   EXPECT_EQ(finish().ending.status, 1);
@@ -141,29 +134,50 @@ TEST_F(Faults, NothingOutlivesAKilledController) {
   EXPECT_THAT(judged.error, HasSubstr("its controller was killed"));
 }
 
+TEST_F(Faults, AResumedRunMeasuresOnlyWhatDiedWithItsController) {
+  stand_in("mpirun", "[ -e second ] || { touch second; exec sleep 600; }\nPATH=${PATH#*:}; exec mpirun \"$@\"\n");
+  start_plan(kMemory + kNetwork);
+  ASSERT_TRUE(eventually([&] { return fs::exists(folder / "second"); }));
+  kill(controller(), SIGKILL);
+  expect_gone({agent()});
+  EXPECT_TRUE(shakedown({"resume", "out"}).ending.succeeded());
+  EXPECT_THAT(outcomes(), ElementsAre("memory.triad ok", "network.latency ok", "network.bandwidth ok"));
+  EXPECT_THAT(read_file(folder / "out/jobs/0002/job.sh"), testing::EndsWith("--steps 2\n"));
+}
+
+TEST_F(Faults, SetUpLinesAndAWrapperSurroundEachBenchmark) {
+  stand_in("wrap", "echo \"$GREETING\" >>greetings; exec \"$@\"\n");
+  const std::string site =
+      "[scheduler]\nwrapper = ['wrap']\nsetup = ['export GREETING=hello', 'test ! -e greetings']\n";
+  EXPECT_TRUE(run_plan(site + kNetwork).ending.succeeded());
+  EXPECT_EQ(read_file(folder / "greetings"), "hello\nhello\n");
+  fs::remove_all(folder / "out");
+  EXPECT_EQ(run_plan(site + kNetwork).ending.status, 3);
+}
+
 TEST_F(Faults, AMissingLauncherLeavesTheRunIncomplete) {
   environment["PATH"] = folder;
   const Completed done = run_plan(kNetwork + kMemory);
   EXPECT_EQ(done.ending.status, 3);
   EXPECT_THAT(done.output, HasSubstr("cannot start mpirun"));
-  EXPECT_THAT(outcomes(), ElementsAre("network.latency not_run", "network.bandwidth not_run", "memory.triad ok"));
+  EXPECT_THAT(outcomes(), ElementsAre("memory.triad ok", "network.latency not_run", "network.bandwidth not_run"));
 }
 
 TEST_F(Faults, ASilentExitNeverPasses) {
-  replace_launcher("exit 0\n");
+  stand_in("mpirun", "exit 0\n");
   EXPECT_EQ(run_plan(kNetwork).ending.status, 3);
   EXPECT_THAT(outcomes(), Contains("network.latency not_run"));
 }
 
 TEST_F(Faults, ALauncherThatFailsIsQuoted) {
-  replace_launcher("printf '%s\\n' ---------------- 'No slots' ---------------- >&2; exit 127\n");
+  stand_in("mpirun", "printf '%s\\n' ---------------- 'No slots' ---------------- >&2; exit 127\n");
   const Completed done = run_plan(kNetwork);
   EXPECT_EQ(done.ending.status, 3);
   EXPECT_THAT(done.output, HasSubstr("No slots"));
 }
 
 TEST_F(Faults, AnotherLibrarysLauncherMeasuresNothing) {
-  replace_launcher("shift 2; \"$@\" & \"$@\"; wait\n");
+  stand_in("mpirun", "shift 2; \"$@\" & \"$@\"; wait\n");
   const Completed done = run_plan(kNetwork);
   EXPECT_EQ(done.ending.status, 3);
   EXPECT_THAT(done.output, HasSubstr("2 ranks were launched, but MPI counts 1"));
@@ -171,13 +185,13 @@ TEST_F(Faults, AnotherLibrarysLauncherMeasuresNothing) {
 
 TEST_F(Faults, APathThatAJobLacksIsTheNodesFault) {
   fs::create_directory(folder / "mount");
-  replace_launcher("rmdir mount; exit 1\n");
+  stand_in("mpirun", "rmdir mount; exit 1\n");
   EXPECT_EQ(run_plan(kNetwork + "[[benchmark]]\nname = 'filesystem'\npath = 'mount'\n").ending.status, 1);
   EXPECT_THAT(outcomes(), Contains("filesystem.write error"));
 }
 
 TEST_F(Faults, LauncherChatterOnlyReachesTheLog) {
-  replace_launcher("printf 'measurement {\"met'; echo warning >&2\nPATH=${PATH#*:}; exec mpirun \"$@\"\n");
+  stand_in("mpirun", "printf 'measurement {\"met'; echo warning >&2\nPATH=${PATH#*:}; exec mpirun \"$@\"\n");
   EXPECT_TRUE(run_plan(kNetwork).ending.succeeded());
   EXPECT_THAT(read_file(folder / "out" / kLog), HasSubstr("warning"));
 }

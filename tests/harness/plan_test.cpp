@@ -56,6 +56,34 @@ min = "200 Gb/s"
   EXPECT_EQ(again.criteria.at(0).min, 25e9);
 }
 
+TEST(Plan, ASweepAndASiteSurviveResolving) {
+  const Plan plan = parse_plan(plan_to_toml(parse(R"(
+[scheduler]
+queue = "batch"
+setup = ["module load mpi"]
+max-walltime = "04:00:00"
+[[class]]
+name = "gpu"
+nodes = "g1,g2"
+queue = "gpu"
+[[benchmark]]
+name = "filesystem"
+path = ["$TMPDIR", "data"]
+size = ["1 MiB", "2 MiB", "3 MiB"]
+scope = "all"
+)")),
+                               "plan.toml", "/elsewhere");
+  ASSERT_EQ(plan.steps.size(), 6);
+  EXPECT_EQ(plan.step(1).portable, (Facts{{"path", "$TMPDIR"}, {"size", "1 MiB"}}));
+  EXPECT_EQ(plan.step(6).portable, (Facts{{"path", "/site/data"}, {"size", "3 MiB"}}));
+  EXPECT_EQ(plan.step(6).scope, Scope::all_nodes);
+  const JobSettings& jobs = plan.site.jobs_of(plan.site.class_of("g2"));
+  EXPECT_EQ(jobs.queue, "gpu");
+  EXPECT_EQ(jobs.setup, Words{"module load mpi"});
+  EXPECT_EQ(jobs.max_walltime, 4h);
+  EXPECT_EQ(plan.site.jobs_of(plan.site.class_of("n1")).queue, "batch");
+}
+
 TEST(Plan, MistakesAreNamedWithTheirLine) {
   const std::string memory = "[[benchmark]]\nname = 'memory'\n";
   const std::vector<std::pair<std::string, std::string>> cases{
@@ -68,6 +96,11 @@ TEST(Plan, MistakesAreNamedWithTheirLine) {
       {"[[benchmark]]\nname = 'filesystem'", "site.toml:1: path must be given"},
       {memory + "array-size = '4 ms'", "site.toml:3: array-size: "},
       {"timeout = '1s'\n" + memory + "seconds = 5", "site.toml:2: timeout: 1 s would stop"},
+      {memory + "seconds = []", "site.toml:3: seconds: a sweep must have"},
+      {memory + "scope = 'nodes'", "did you mean \"node\"?"},
+      {"[scheduler]\nmax-walltme = '1h'", "did you mean \"max-walltime\"?"},
+      {"[scheduler]\nqueue = \"a\\nrm\"", "site.toml:2: queue: must be one line"},
+      {"class = [{name = 'a', nodes = 'n[1-2]'}, {name = 'b', nodes = 'n2'}]", "n2 is in both"},
       {memory + "timeout = 90", "site.toml:3: timeout: "},
       {memory + "timeout = '0s'", "site.toml:3: timeout: "},
       {memory + "[[criterion]]\nmetric = 'memory.traid'\nmin = '1 B/s'", "did you mean \"memory.triad\"?"}};

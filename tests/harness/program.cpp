@@ -1,6 +1,7 @@
 #include "tests/harness/program.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "store/results_file.hpp"
 #include "tests/eventually.hpp"
@@ -45,7 +46,18 @@ Completed Program::under_mpirun(const Words& arguments, const std::string& pream
 
 void Program::start_plan(const std::string& plan) {
   write("plan.toml", plan);
-  Command run = command(kRunPlan);
+  start(kRunPlan);
+}
+
+void Program::stand_in(const std::string& program, const std::string& script) {
+  write("bin/" + program, "#!/bin/sh\n" + script);
+  fs::permissions(folder / "bin" / program, fs::perms::owner_all);
+  environment.try_emplace("PATH", (folder / "bin").string() + ":" + std::getenv("PATH"));
+}
+
+void Program::start(const Words& arguments) {
+  collected_ = {};
+  Command run = command(arguments);
   run.on_output = [this](std::string_view text) { collected_.output += text; };
   run.on_error = [this](std::string_view text) { collected_.error += text; };
   background_ = std::make_unique<Process>(run);

@@ -7,13 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "harness/site.hpp"
 #include "platform/process.hpp"
 #include "store/run.hpp"
 #include "tests/scratch_folder.hpp"
 
 namespace shakedown {
-
-using Words = std::vector<std::string>;
 
 // Steps of a plan that take a moment, and one that goes on until it is stopped.
 inline const std::string kMemory = "[[benchmark]]\nname = 'memory'\narray-size = '64 KiB'\nseconds = 0.01\n";
@@ -33,7 +32,8 @@ class Program : public testing::Test {
   // On two ranks, each of which first runs the shell command `preamble`.
   Completed under_mpirun(const Words& arguments, const std::string& preamble = "true");
 
-  // run_plan(), in the background.
+  // shakedown() and run_plan(), in the background.
+  void start(const Words& arguments);
   void start_plan(const std::string& plan);
   Completed finish();
   pid_t controller() const { return background_->id(); }
@@ -41,6 +41,8 @@ class Program : public testing::Test {
   std::string await(const std::string& file, const std::string& text);
 
   void write(const std::string& name, const std::string& content) const { scratch_.write(folder / name, content); }
+  // Puts a shell script in the place of a program.
+  void stand_in(const std::string& program, const std::string& script);
   // Everything under a folder, with the content of each file.
   static std::map<std::string, std::string> contents(const std::filesystem::path& top);
   shakedown::Run results() const;

@@ -1,0 +1,76 @@
+#include "harness/standings.hpp"
+
+#include <algorithm>
+#include <string_view>
+#include <unordered_map>
+
+namespace shakedown {
+namespace {
+
+using Progress = Standing::Progress;
+
+bool among(const auto& list, const auto& item) { return std::ranges::find(list, item) != list.end(); }
+
+Standing fresh_standing(const Plan& plan, const std::string& node, const std::string& node_class) {
+  Standing standing{node, node_class, {Progress::not_planned}};
+  for (const Step& step : plan.steps) {
+    const bool planned = step.scope == Scope::controller
+                             ? node == kSchedulerNode
+                             : node != kSchedulerNode && (step.node_class.empty() || step.node_class == node_class);
+    standing.steps.push_back(planned ? Progress::open : Progress::not_planned);
+  }
+  return standing;
+}
+
+void count_job(Standing& standing, const JobRecord& record, const Conclusion& conclusion) {
+  const Job& job = record.job;
+  for (const int step : job.steps) {
+    Progress& progress = standing.steps.at(step);
+    if (among(conclusion.settled, step)) {
+      progress = Progress::settled;
+      std::erase(standing.broken, step);
+    }
+    if (progress == Progress::settled || record.reopened || among(conclusion.redo, step)) continue;
+    progress = Progress::given_up;
+    if (job.scope == Scope::group && among(conclusion.broken, step) && !among(standing.broken, step))
+      standing.broken.push_back(step);
+  }
+  standing.failed.at(static_cast<std::size_t>(job.scope)) &= job.follows == 0 || conclusion.settled.empty();
+  if (record.reopened || !conclusion.redo.empty()) return;
+  standing.doubted |= job.suspect;
+  if (job.nodes.size() == 1 && conclusion.segments == 0) standing.absence = conclusion.detail;
+}
+
+}  // namespace
+
+std::string Standing::unfit_for(Scope phase) const {
+  if (!absence.empty()) return absence;
+  if (std::any_of(failed.begin(), failed.begin() + static_cast<int>(phase), [](bool bad) { return bad; }))
+    return "the node was left out, having failed already";
+  return phase == Scope::all_nodes && !broken.empty() ? "the node was left out, since its group's job broke" : "";
+}
+
+std::vector<Standing> standings(const Plan& plan, const Journal& journal) {
+  std::vector<Standing> all;
+  for (const std::string& node : journal.nodes()) all.push_back(fresh_standing(plan, node, plan.site.class_of(node)));
+  if (std::ranges::count(plan.steps, Scope::controller, &Step::scope) > 0 && !among(journal.nodes(), kSchedulerNode))
+    all.push_back(fresh_standing(plan, kSchedulerNode, ""));
+  std::unordered_map<std::string_view, Standing*> by_name;
+  for (Standing& standing : all) by_name[standing.node] = &standing;
+
+  for (const JobRecord& record : journal.jobs()) {
+    if (!record.repaired.empty()) continue;
+    const bool live = !record.conclusion;
+    for (const std::string& node : record.job.nodes) by_name.at(node)->busy = live;
+    if (live) continue;
+    const Conclusion conclusion = record.conclusion.value_or(Conclusion{});
+    for (const std::string& node : record.job.tested()) count_job(*by_name.at(node), record, conclusion);
+    for (const std::string& node : conclusion.failed)
+      by_name.at(node)->failed.at(static_cast<std::size_t>(record.job.scope)) = true;
+    if (record.reopened) continue;
+    for (const std::string& node : conclusion.lost) by_name.at(node)->absence = conclusion.detail;
+  }
+  return all;
+}
+
+}  // namespace shakedown

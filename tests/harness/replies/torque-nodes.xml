@@ -1,0 +1,2 @@
+<?xml version="1.0"?>
+<Data><Node><name>n1</name><state>free</state><np>2</np><ntype>cluster</ntype></Node><Node><name>n2</name><state>free</state><np>2</np><ntype>cluster</ntype></Node><Node><name>n3</name><state>free</state><np>2</np><ntype>cluster</ntype></Node><Node><name>n4</name><state>offline</state><np>2</np><ntype>cluster</ntype><note>shakedown: memory.triad (array_bytes=65536) 103 GB/s, 99.9% below the limit (required: at least 900 TB/s); median of ...</note></Node></Data>
