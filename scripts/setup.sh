@@ -6,6 +6,9 @@ declare -A packages=(
   [build]="g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libhwloc-dev libhdf5-dev libcli11-dev libhwy-dev
            libtomlplusplus-dev libfmt-dev nlohmann-json3-dev libpugixml-dev libxxhash-dev zlib1g-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev python3-h5py python3-pandas qemu-user"
+  [cluster]="slurmctld slurmd slurm-client slurm-wlm-basic-plugins slurmdbd slurm-wlm-mysql-plugin munge mariadb-server
+             gridengine-master gridengine-exec gridengine-client openssh-server iproute2 procps python3-pytest
+             python3-pytest-xdist"
   [lint]="clang-tidy-22 clang-format-22 libomp-22-dev shellcheck git python3-venv"
   [aarch64]="g++-aarch64-linux-gnu"
 )
