@@ -45,6 +45,7 @@ struct Step {
     return !self && !invert && !gamma5 && scale == Factor::one && keep == Factor::zero && !advance &&
            norm == Norm::none && !hop_follows;
   }
+  bool operator==(const Step&) const = default;
   bool reduces() const { return norm == Norm::direction || norm == Norm::residual; }
 };
 

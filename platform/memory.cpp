@@ -83,8 +83,8 @@ Pages::Pages(std::size_t bytes) : bytes_(bytes) {
     throw std::system_error(errno, std::generic_category(), fmt::format("cannot allocate {} bytes", bytes));
   mapping_ = {start_, Unmap{mapped}};
   std::align(kHugePage, whole_pages, start_, mapped);
-  // Advice only, and not worth a whole huge page for a small array.
-  if (bytes >= kHugePage / 8) madvise(start_, whole_pages, MADV_HUGEPAGE);
+  // Advice only. Small pages fall unevenly on the cache's sets, which matters for all but the smallest arrays.
+  if (bytes >= kHugePage / 64) madvise(start_, whole_pages, MADV_HUGEPAGE);
 }
 
 void Pages::Unmap::operator()(void* mapping) const { munmap(mapping, bytes); }

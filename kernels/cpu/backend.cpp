@@ -65,6 +65,7 @@ class CpuBackend final : public Backend {
   bool scattered_ = false;  // the sums hold the hop of Field::odd
 
   Scalars scalars_;
+  std::optional<Step> last_plain_;
 };
 
 template <class T>
@@ -201,6 +202,13 @@ double CpuBackend<T>::no_hop(const Step& step) {
 
 template <class T>
 void CpuBackend<T>::run(const Step& step) {
+  // Setting out a sweep takes a hundredth of a small lattice's hop, and a plain one is the same every time.
+  if (last_plain_ == step) {
+    team_.run_again();
+    return;
+  }
+  const bool repeatable = step.plain() && !packed_ && step.out == Field::odd;
+  last_plain_ = repeatable ? std::optional(step) : std::nullopt;
   fields_.will_write(step.out);
   const auto hop = [&] { return action().staggered() ? staggered_hop(step) : wilson_hop(step); };
   const double norm = step.hop_of ? hop() : no_hop(step);

@@ -92,10 +92,14 @@ class Team {
   double run(const Job& job) {
     // A line that one core writes and another reads costs 0.1 us, and a small lattice's hop takes only a few us.
     if (job_ != job) job_ = job;
+    return run_again();
+  }
+
+  double run_again() {
 #pragma omp parallel num_threads(size())
     job_.work(Worker(*this));
     double norm = 0;
-    if (job.sweep.epilogue.norm)
+    if (job_.sweep.epilogue.norm)
       for (Seat& seat : seats_) norm += std::exchange(seat.norm, 0);
     return norm;
   }
