@@ -1,5 +1,5 @@
 // The adapters, against stand-ins for their commands. The files in replies/ are excerpts from real OpenPBS and Torque
-// servers. The replies of Moab and LSF follow their manuals.
+// servers. The replies of Moab and LSF were written by us, not recorded.
 #include <gmock/gmock.h>
 
 #include <cstdlib>

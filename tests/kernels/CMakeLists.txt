@@ -31,6 +31,8 @@ foreach(cpu_and_set Haswell:avx2 Nehalem:ssse3 qemu64:portable)
              --lattice 4x2x2x4 --ls 4 --iterations 2 --seconds 0.001 --threads 1 --json)
     set_tests_properties(${name} PROPERTIES TIMEOUT 300 PASS_REGULAR_EXPRESSION
                          "\"outcome\":\"ok\".*\"instruction_set\":\"${set}\"")
+    # conda-forge's C library needs a later CPU than the oldest.
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "CPU ISA level is lower than required")
     if(NOT QEMU_X86_64 OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
       set_tests_properties(${name} PROPERTIES DISABLED ON)
     endif()
