@@ -11,6 +11,18 @@
 #include "store/text.hpp"
 
 namespace shakedown {
+namespace {
+
+// A partner has been measured already. Only a wrong answer of its own still counts, and not one that it shares with the
+// node under test, as both ends of a link do.
+void drop_partners_figures(std::vector<Measurement>& measurements, const std::string& partner) {
+  const auto wrong = [](const Measurement& one) { return one.outcome == Outcome::wrong_answer; };
+  const bool shared =
+      std::ranges::any_of(measurements, [&](const Measurement& one) { return one.node != partner && wrong(one); });
+  std::erase_if(measurements, [&](const Measurement& one) { return one.node == partner && (shared || !wrong(one)); });
+}
+
+}  // namespace
 
 JobResults::JobResults(const Plan& plan, const Journal& journal, Job job)
     : plan_(&plan), journal_(&journal), job_(std::move(job)) {
@@ -36,7 +48,8 @@ void JobResults::add(Record record) {
     std::ranges::for_each(measurement->peers, rename);
     measurement->attempt = job_.attempt;
     measurement->provenance["step"] = std::to_string(steps_.at(steps_.size() - 1).began.step);
-    if (measurement->node != job_.partner) steps_.back().measurements.push_back(std::move(*measurement));
+    steps_.back().measurements.push_back(std::move(*measurement));
+    if (!job_.partner.empty()) drop_partners_figures(steps_.back().measurements, job_.partner);
   } else {
     end_step(std::get<StepEnded>(record), job_.nodes.size() == 1 || job_.suspect ? job_.tested() : Words{});
     StepResult& step = steps_.back();

@@ -169,7 +169,7 @@ void LiveJob::cancel(std::span<const ListedJob> listed, bool force) {
 // A node is blamed only if it died under a step.
 Conclusion LiveJob::explain(double now) {
   const std::size_t uncut = results_.uncut();
-  if (uncut == job().steps.size()) return conclude("finished");
+  if (uncut == job().steps.size()) return explain_finished(now);
   if (files_.journal.cancelled()) return conclude(kCancelled);
   if (orphan_) {
     Conclusion conclusion = conclude("the job ended with its controller");
@@ -203,6 +203,29 @@ Conclusion LiveJob::explain(double now) {
     // Out of time. The rest go on in another job, but for a first step, which has had all that there is.
     conclusion.redo.assign(job().steps.begin() + std::max<std::ptrdiff_t>(1, static_cast<std::ptrdiff_t>(uncut)),
                            job().steps.end());
+  } else if (scheduler_.kind() == Scheduler::Kind::remote) {
+    // The agent may have outlived the connection, and would spoil the figures of any other job there.
+    conclusion.lost = job().nodes;
+  }
+  return conclusion;
+}
+
+// An agent can outlive another node of its job, and then sees only that its steps went wrong.
+Conclusion LiveJob::explain_finished(double now) {
+  const auto went_wrong = [](const StepResult& step) { return step.ended && step.ended->outcome != Outcome::ok; };
+  if (job().nodes.size() == 1 || std::ranges::none_of(results_.steps(), went_wrong)) return conclude("finished");
+  fleet_.as_of(now);
+  const Words down = fleet_.down(job().nodes);
+  if (down.empty()) return conclude("finished");
+
+  Conclusion conclusion = conclude("the job lost a node: " + fleet_.describe(down), down);
+  const auto wrong_answer = [](const StepResult& step) {
+    return std::ranges::count(step.measurements, Outcome::wrong_answer, &Measurement::outcome) > 0;
+  };
+  // A suspect answers for what goes wrong beside a partner, but not beside a dead one.
+  if (job().suspect && std::ranges::none_of(results_.steps(), wrong_answer)) {
+    results_ = JobResults(files_.plan, files_.journal, job());
+    conclusion.segments = 0;
   }
   return conclusion;
 }

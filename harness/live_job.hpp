@@ -45,6 +45,7 @@ class LiveJob {
   bool persists(bool trouble, double now);
   void cancel(std::span<const ListedJob> listed, bool force);
   Conclusion explain(double now);
+  Conclusion explain_finished(double now);
   Conclusion conclude(const std::string& detail, const Words& lost = {});
 
   const JobRecord& record() const { return files_.journal.job(job().number); }

@@ -22,9 +22,9 @@ Standing fresh_standing(const Plan& plan, const std::string& node, const std::st
   return standing;
 }
 
-void count_job(Standing& standing, const JobRecord& record, const Conclusion& conclusion) {
+void count_job(Standing& standing, const JobRecord& record, const Steps& steps, const Conclusion& conclusion) {
   const Job& job = record.job;
-  for (const int step : job.steps) {
+  for (const int step : steps) {
     Progress& progress = standing.steps.at(step);
     if (among(conclusion.settled, step)) {
       progress = Progress::settled;
@@ -53,6 +53,8 @@ std::string Standing::unfit_for(Scope phase) const {
 std::vector<Standing> standings(const Plan& plan, const Journal& journal) {
   std::vector<Standing> all;
   for (const std::string& node : journal.nodes()) all.push_back(fresh_standing(plan, node, plan.site.class_of(node)));
+  std::unordered_map<std::string, int> class_sizes;
+  for (const Standing& standing : all) ++class_sizes[standing.node_class];
   if (std::ranges::count(plan.steps, Scope::controller, &Step::scope) > 0 && !among(journal.nodes(), kSchedulerNode))
     all.push_back(fresh_standing(plan, kSchedulerNode, ""));
   std::unordered_map<std::string_view, Standing*> by_name;
@@ -64,7 +66,13 @@ std::vector<Standing> standings(const Plan& plan, const Journal& journal) {
     for (const std::string& node : record.job.nodes) by_name.at(node)->busy = live;
     if (live) continue;
     const Conclusion conclusion = record.conclusion.value_or(Conclusion{});
-    for (const std::string& node : record.job.tested()) count_job(*by_name.at(node), record, conclusion);
+    // What a node had to do by itself, it owes again once it has fellows: none of that crossed the fabric.
+    Steps steps = record.job.steps;
+    if (record.job.nodes.size() == 1 && class_sizes[by_name.at(record.job.nodes.front())->node_class] > 1)
+      std::erase_if(steps, [&](int step) {
+        return plan.step(step).scope == Scope::group || plan.step(step).scope == Scope::all_nodes;
+      });
+    for (const std::string& node : record.job.tested()) count_job(*by_name.at(node), record, steps, conclusion);
     for (const std::string& node : conclusion.failed)
       by_name.at(node)->failed.at(static_cast<std::size_t>(record.job.scope)) = true;
     if (record.reopened) continue;

@@ -118,9 +118,9 @@ StepEnded explain(const Step& step, const Ending& ending, bool started, const st
                   std::string_view output) {
   if (reported && ending.succeeded()) return *reported;
   if (interrupted()) return {Outcome::not_run, std::string(kInterrupted)};
-  if (ending.stopped)
+  if (ending.stopped && started)
     return {Outcome::timeout, "the benchmark was stopped after " + format_quantity(step.timeout.count(), "s")};
-  // A launcher or a library that does not work is a fault of the site's set-up, and says nothing of the node.
+  // A launcher, a library or a mount that does not work is a fault of the site's set-up, and says nothing of the node.
   if (!started)
     return {Outcome::not_run, fmt::format("its command {} before the benchmark had started{} (see the job's log)",
                                           ending.describe(), complaint_in(output))};

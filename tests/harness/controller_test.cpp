@@ -142,6 +142,41 @@ TEST(JobResults, RanksThatAllLandOnOneNodeSettleNothing) {
   EXPECT_THAT(conclusion.failed, IsEmpty());
 }
 
+TEST(JobResults, APartnerAnswersOnlyForAWrongAnswerOfItsOwn) {
+  const Plan plan = two_steps();
+  const Journal journal;
+  const auto nodes_kept = [&](Outcome partners, Outcome tested) {
+    JobResults results(plan, journal, {1, {"n1", "n2"}, 1, {2}, Scope::group, 0, "n2"});
+    results.add(StepBegan{2});
+    results.add(Measurement{.node = "n2", .metric = "network.latency", .outcome = partners});
+    results.add(Measurement{.node = "n1", .metric = "network.latency", .outcome = tested});
+    Words nodes;
+    for (const Measurement& kept : results.steps().at(0).measurements) nodes.push_back(kept.node);
+    return nodes;
+  };
+  EXPECT_THAT(nodes_kept(Outcome::ok, Outcome::ok), ElementsAre("n1"));
+  EXPECT_THAT(nodes_kept(Outcome::wrong_answer, Outcome::not_run), ElementsAre("n2", "n1"));
+  EXPECT_THAT(nodes_kept(Outcome::wrong_answer, Outcome::wrong_answer), ElementsAre("n1"));
+}
+
+TEST(NextJobs, AFirstWaveOfOneNodeMeetsTheFabricWhenOthersArrive) {
+  const Plan plan = two_steps();
+  Journal journal;
+  const auto run_next = [&] {
+    const Job job = next_jobs(plan, journal).at(0);
+    journal.submit(job);
+    Conclusion conclusion{.detail = "finished", .segments = 1};
+    conclusion.settled = job.steps;
+    journal.conclude(job.number, conclusion);
+    return job;
+  };
+  journal.start("plan", "", {"n1"});
+  EXPECT_THAT(run_next().steps, ElementsAre(1, 2));
+  journal.add_nodes({"n2"});
+  EXPECT_THAT(run_next().nodes, ElementsAre("n2"));
+  EXPECT_THAT(run_next().tested(), ElementsAre("n1", "n2"));
+}
+
 TEST(Journal, ATornLastLineIsDroppedAndOtherDamageIsRefused) {
   const ScratchFolder scratch;
   const fs::path file = scratch.path() / "journal.jsonl";

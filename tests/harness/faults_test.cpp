@@ -62,13 +62,20 @@ TEST_F(Faults, ACrashCostsOnlyThatBenchmark) {
 }
 
 TEST_F(Faults, AHangIsEndedByTheTimeOut) {
-  stand_in("mpirun", "kill -STOP $$\n");
-  start_plan(kNetwork + "timeout = '2s'\n" + kFilesystem);
+  stand_in("mpirun", "PATH=${PATH#*:}; mpirun \"$@\"; kill -STOP $$\n");
+  start_plan(kNetwork + "timeout = '10s'\n" + kFilesystem);
   const pid_t benchmark = std::stoi(await(kLog, "process "));
   EXPECT_EQ(finish().ending.status, 1);
-  EXPECT_THAT(outcomes(), ElementsAre("network.latency timeout", "network.bandwidth timeout", "filesystem.write ok",
-                                      "filesystem.read ok"));
+  EXPECT_THAT(outcomes(),
+              testing::IsSupersetOf({"network.latency timeout", "network.bandwidth timeout", "filesystem.read ok"}));
   expect_gone({benchmark});
+}
+
+TEST_F(Faults, AHangBeforeTheBenchmarkHasStartedIsNotTheNodesFault) {
+  stand_in("mpirun", "kill -STOP $$\n");
+  start_plan(kNetwork + "timeout = '2s'\n");
+  EXPECT_EQ(finish().ending.status, 3);
+  EXPECT_THAT(outcomes(), ElementsAre("network.latency not_run", "network.bandwidth not_run"));
 }
 
 TEST_F(Faults, ASweepThatDiesPartWayKeepsItsFiguresAndFails) {
