@@ -62,6 +62,12 @@ SiteLanes choose_site_lanes(const Decomposition& decomposition, int most) {
 }
 
 LaneLayout choose_lane_layout(const Action& action, const Decomposition& decomposition, int width) {
+  if (action.staggered()) {
+    // Threads share out t, and their sums overlap three sites deep, so t is spared lanes as if ranks cut it.
+    Decomposition shared = decomposition;
+    if (shared.local[kTime] >= 16) shared.grid[kTime] *= 2;
+    return {.width = width, .sites = choose_site_lanes(shared, width)};
+  }
   if (action.op != Operator::dwf) return {.width = width, .sites = choose_site_lanes(decomposition, width)};
 
   LaneLayout best;

@@ -27,7 +27,9 @@ constexpr std::array kOthers{Entry{"custom", make_custom}, Entry{"ssh", make_ssh
                              Entry{"local", make_local}};
 
 std::optional<std::string> answer_to(const Words& question) try {
-  const Completed done = run_process({question}, std::chrono::seconds(30));
+  Command command;
+  command.arguments = question;
+  const Completed done = run_process(command, std::chrono::seconds(30));
   return done.ending.succeeded() ? std::optional(done.output) : std::nullopt;
 } catch (const std::system_error&) {
   return std::nullopt;

@@ -1,5 +1,7 @@
 #include "kernels/cpu/sizing.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 
 #include "kernels/asqtad_links.hpp"
@@ -23,7 +25,10 @@ SweepOrder sweep_order(const Problem& problem, const LaneLayout& layout) {
       link_offset(problem.action.op, problem.action.hops()) * std::size_t{1} * layout.site_lanes();
   const std::size_t block_bytes = bytes_of(problem.precision) * (block_length(problem.action, layout) + links / 4);
   const std::size_t slice_bytes = std::clamp<std::size_t>(Topology::here().cache_per_core() / 8, 128 << 10, 2 << 20);
-  return {.tile = tile_for(layout.sites.box, block_bytes, slice_bytes), .overlap = one_node ? 0.25 : 1};
+  Extents tile = tile_for(layout.sites.box, block_bytes, slice_bytes);
+  // A thread's sums reach three sites past its share, which should therefore be thick in every direction.
+  if (problem.action.staggered()) tile[kTime] = std::max(8, (tile[kTime] - 1) / omp_get_max_threads() + 1);
+  return {.tile = tile, .overlap = one_node ? 0.25 : 1};
 }
 
 bool out_of_cache(std::size_t bytes, int threads) {
