@@ -26,9 +26,8 @@ constexpr std::array kBatchSystems{Entry{"slurm", make_slurm},
 constexpr std::array kOthers{Entry{"custom", make_custom}, Entry{"ssh", make_ssh}, Entry{"allocation", make_allocation},
                              Entry{"local", make_local}};
 
-std::optional<std::string> answer_to(const Words& question) try {
-  Command command;
-  command.arguments = question;
+std::optional<std::string> answer_to(std::initializer_list<const char*> question) try {
+  const Command command{Words(question.begin(), question.end())};
   const Completed done = run_process(command, std::chrono::seconds(30));
   return done.ending.succeeded() ? std::optional(done.output) : std::nullopt;
 } catch (const std::system_error&) {
