@@ -1,9 +1,2 @@
-shakedown_library(acceptance
-  attempts.cpp
-  criteria.cpp
-  findings.cpp
-  judge.cpp
-  judgement.cpp
-  wording.cpp
-)
+shakedown_folder(acceptance)
 target_link_libraries(shakedown_acceptance PUBLIC shakedown_store)

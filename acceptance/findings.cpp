@@ -85,7 +85,12 @@ Finding broken_finding(const Run& run, const FigureVerdict& figure) {
       about(run, figure, figure.verdict, figure.outcome == Outcome::ok ? "not_finite" : to_string(figure.outcome));
   std::string detail(trimmed(run.measurements.detail[figure.row]));
   std::ranges::replace(detail, '\n', ' ');
-  finding.message += fmt::format(" {}{}{}", what_happened(figure.outcome), detail.empty() ? "" : ": ", detail);
+  if (const Facts& provenance = run.measurements.provenance[figure.row]; provenance.contains(kCause)) {
+    finding.cause = provenance.at(kCause);
+    finding.message += ": " + detail;
+  } else {
+    finding.message += fmt::format(" {}{}{}", what_happened(figure.outcome), detail.empty() ? "" : ": ", detail);
+  }
   return finding;
 }
 

@@ -43,6 +43,12 @@ struct Finding {
   std::string command;  // reproduces the measurement
 };
 
+// A finding with the node that it is about, or kClusterNode if it is no one node's.
+struct Blame {
+  std::string node;
+  Finding finding;
+};
+
 struct NodeVerdict {
   std::string name;
   Verdict verdict = Verdict::incomplete;

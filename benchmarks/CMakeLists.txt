@@ -1,35 +1,3 @@
-shakedown_library(benchmarks
-  benchmark.cpp
-  context.cpp
-  inventory.cpp
-  list.cpp
-  parameter.cpp
-  payload.cpp
-  timing.cpp
-  filesystem/filesystem.cpp
-  filesystem/payload_file.cpp
-  filesystem/room.cpp
-  filesystem/scratch_file.cpp
-  gpu/health.cpp
-  gpu/inventory.cpp
-  gpu/power.cpp
-  gpu/team.cpp
-  gpu/transfer.cpp
-  gpu/watch.cpp
-  lattice/ceilings.cpp
-  lattice/cg.cpp
-  lattice/devices.cpp
-  lattice/dslash.cpp
-  lattice/measure.cpp
-  lattice/physics.cpp
-  lattice/rating.cpp
-  lattice/scaling.cpp
-  lattice/trial.cpp
-  lattice/workload.cpp
-  memory/memory.cpp
-  memory/triad.cpp
-  network/link.cpp
-  network/network.cpp
-  network/pairing.cpp
-)
-target_link_libraries(shakedown_benchmarks PUBLIC shakedown_kernels shakedown_platform shakedown_store PRIVATE PkgConfig::hwy)
+shakedown_folder(benchmarks)
+target_link_libraries(shakedown_benchmarks PUBLIC shakedown_kernels shakedown_platform shakedown_store
+                                           PRIVATE PkgConfig::hwy PkgConfig::xxhash ${CMAKE_DL_LIBS})

@@ -41,12 +41,19 @@ Placement placement_of(const Benchmark& benchmark, const Arguments& arguments, c
   return placement;
 }
 
+std::vector<Metric> declared_metrics(const Benchmark& benchmark, const Arguments& arguments) {
+  std::vector<Metric> metrics = benchmark.metrics;
+  if (benchmark.own_metrics) add_new(metrics, benchmark.own_metrics(arguments));
+  return metrics;
+}
+
 std::vector<Metric> owed_metrics(const Benchmark& benchmark, const Arguments& arguments) {
   std::vector<Metric> metrics = benchmark.metrics;
   if (benchmark.owes) {
     const std::vector<std::string> names = benchmark.owes(arguments);
     std::erase_if(metrics, [&](const Metric& metric) { return std::ranges::find(names, metric.name) == names.end(); });
   }
+  if (benchmark.own_metrics) add_new(metrics, benchmark.own_metrics(arguments));
   return metrics;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -61,6 +62,19 @@ struct Benchmark {
   std::function<std::uint64_t(const Arguments&, const Resources&)> memory;
   // The names of the metrics that an execution must yield. Default: all.
   std::function<std::vector<std::string>(const Arguments&)> owes;
+  // Metrics that the arguments define, beside those above. All are owed. Pure.
+  std::function<std::vector<Metric>(const Arguments&)> own_metrics;
+  // Variables that its ranks need before MPI starts. The plan's own take precedence. Pure.
+  std::function<Facts(const Arguments&)> environment;
+  // What it would do with these arguments that can hurt a production cluster, for --dry-run to list. Pure.
+  std::function<std::vector<std::string>(const Arguments&)> hazards;
+  // If not zero, it has hung once it has been silent for so long: no figure, and no Context::beat().
+  std::chrono::seconds longest_silence{};
+  // Its `seconds` may be shared out among a chain of jobs, whose series are then joined.
+  bool divisible = false;
+  // Removes what a killed execution with these arguments and this Context::owner() left behind, as far as this host
+  // can see it. It may hang on a dead mount, so it is called in a child process, without MPI.
+  std::function<void(const Arguments&, const std::string& owner)> tidy;
   // Called on every rank.
   std::function<void(Context&)> run;
 };
@@ -77,6 +91,8 @@ Resources resources_of(const Topology& topology);
 
 // With the `threads` argument applied.
 Placement placement_of(const Benchmark& benchmark, const Arguments& arguments, const Topology& topology);
+// All that an execution may yield, and those that it must.
+std::vector<Metric> declared_metrics(const Benchmark& benchmark, const Arguments& arguments);
 std::vector<Metric> owed_metrics(const Benchmark& benchmark, const Arguments& arguments);
 
 // Throws InputError if the benchmark rejects the arguments or would not fit in the memory budget.

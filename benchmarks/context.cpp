@@ -46,7 +46,10 @@ std::vector<Measurement> merged(const std::vector<std::string>& lines_of_ranks) 
       if (is_new) {
         measurements.push_back(std::move(next));
       } else if (Measurement& first = measurements[entry->second];
-                 first.outcome == Outcome::ok || next.outcome == Outcome::wrong_answer) {
+                 (first.outcome == Outcome::ok && (next.outcome != Outcome::ok || first.detail.empty())) ||
+                 next.outcome == Outcome::wrong_answer) {
+        first.provenance.erase(kCause);
+        if (next.provenance.contains(kCause)) first.provenance[kCause] = next.provenance.at(kCause);
         first.outcome = next.outcome;
         first.detail = next.detail;
       }
@@ -63,7 +66,8 @@ Verification agreed(const Verification& mine, const Communicator& ranks) {
   auto worst = std::ranges::find(outcomes, Outcome::wrong_answer);
   if (worst == outcomes.end())
     worst = std::ranges::find_if(outcomes, [](Outcome outcome) { return outcome != Outcome::ok; });
-  return {*worst, ranks.all_gather(mine.detail)[worst - outcomes.begin()]};
+  const auto rank = worst - outcomes.begin();
+  return {*worst, ranks.all_gather(mine.detail)[rank], ranks.all_gather(mine.cause)[rank]};
 }
 
 Context::Context(const Benchmark& benchmark, const Arguments& arguments, const Communicator& ranks, const Sink& sink,
@@ -101,11 +105,24 @@ void Context::progress(std::string_view text) const {
   if (ranks_.rank() == 0 && sink_.progress) sink_.progress(text);
 }
 
+std::string Context::owner() {
+  const char* job = std::getenv(kJobVariable);
+  return job ? job : "";
+}
+
+void Context::beat() const {
+  if (ranks_.rank() == 0 && sink_.beat) sink_.beat();
+}
+
+void Context::stall(const std::string& awaited) const {
+  if (sink_.stall) sink_.stall({nodes_[ranks_.rank()], resources_.node_ranks, awaited});
+}
+
 Measurement Context::complete(const Figure& figure) const {
-  if (std::ranges::find(benchmark_.metrics, figure.metric, &Metric::name) == benchmark_.metrics.end())
+  if (!find_metric(metrics_, figure.metric))
     throw std::logic_error(fmt::format("{} does not declare the metric {}", benchmark_.name, figure.metric));
 
-  const std::string& node = nodes_[ranks_.rank()];
+  const std::string& node = figure.node.empty() ? nodes_[ranks_.rank()] : figure.node;
   const std::vector<std::string>& participants = figure.peers ? *figure.peers : nodes_;
   std::set<std::string> peers(participants.begin(), participants.end());
   Facts parameters = figure.parameters;
@@ -123,6 +140,7 @@ Measurement Context::complete(const Figure& figure) const {
   if (verification.ok() && figure.samples.empty()) verification = Verification::error("no sample was taken");
   if (verification.ok() && !std::ranges::all_of(figure.samples, [](Sample s) { return std::isfinite(s.value); }))
     verification = Verification::wrong_answer("a sample is not a finite number");
+  if (!verification.cause.empty()) provenance[kCause] = verification.cause;
 
   return {.node = node,
           .peers = {peers.begin(), peers.end()},
@@ -140,6 +158,10 @@ void Context::record_all(const std::vector<Figure>& figures) const {
   std::string lines;
   for (const Figure& figure : figures) lines += measurement_to_json(complete(figure)) + '\n';
   for (const Measurement& measurement : merged(ranks_.gather(lines))) sink_.record(measurement);
+}
+
+void Context::record_here(const Figure& figure) const {
+  if (ranks_.rank() == 0) sink_.record(complete(figure));
 }
 
 void run_benchmark(const Benchmark& benchmark, const Arguments& arguments, const Communicator& ranks, const Sink& sink,

@@ -16,14 +16,26 @@
 
 namespace shakedown {
 
+// The environment variable in which a job's agent gives Context::owner().
+inline constexpr const char* kJobVariable = "SHAKEDOWN_JOB";
+
 // What came of checking the work behind a figure. A figure that nobody checked is not ok.
 struct Verification {
   Outcome outcome = Outcome::error;
   std::string detail = "the result was not verified";
+  std::string cause;  // see kCause
 
   static Verification passed() { return {Outcome::ok, ""}; }
   static Verification wrong_answer(std::string detail) { return {Outcome::wrong_answer, std::move(detail)}; }
   static Verification error(std::string detail) { return {Outcome::error, std::move(detail)}; }
+  // A check that the part failed, one that could not be made, and a remark. Each has a cause and a whole sentence.
+  static Verification fault(std::string cause, std::string detail, Outcome outcome = Outcome::error) {
+    return {outcome, std::move(detail), std::move(cause)};
+  }
+  static Verification unknown(std::string detail) { return {Outcome::not_run, std::move(detail), "unknown"}; }
+  static Verification remark(std::string cause, std::string detail) {
+    return {Outcome::ok, std::move(detail), std::move(cause)};
+  }
   bool ok() const { return outcome == Outcome::ok; }
 };
 
@@ -39,12 +51,22 @@ struct Figure {
   Samples samples;  // in the metric's unit
   Verification verification;
   std::optional<std::vector<std::string>> peers;  // default: all other nodes of the execution
+  std::string node;                               // default: this rank's
 };
 
-// Where results go. Only rank 0's is called, and `progress` may be left out.
+// A rank's word that it is alive, and has waited too long for others.
+struct Stall {
+  std::string node;
+  int node_ranks = 1;
+  std::string awaited;  // "n3 in round 2"
+};
+
+// Where results go. All but `record` may be left out. Only `stall` is called on ranks other than 0.
 struct Sink {
   std::function<void(const Measurement&)> record;
   std::function<void(std::string_view)> progress;
+  std::function<void()> beat;
+  std::function<void(const Stall&)> stall;
 };
 
 // All that a running benchmark is given.
@@ -67,15 +89,26 @@ class Context {
   // This rank's; an OpenMP region has one thread on each.
   const std::vector<Core>& cores() const { return cores_; }
 
+  // Names this execution's job, in letters, digits and dashes, for Benchmark::tidy. Empty if it was started by hand.
+  static std::string owner();
+
   void progress(std::string_view text) const;
+  // See Benchmark::longest_silence.
+  void beat() const;
+  // For any rank by itself, from any thread. The job's agent ends the step a few seconds after the first stall that it
+  // hears of, and gives a time-out to the nodes that have a rank which reported none. So every live rank must.
+  void stall(const std::string& awaited) const;
 
   // Collective. Each node gets a measurement for each metric, part and parameters that its ranks give: the samples of
   // the first such rank, and ok only if all of them verified theirs and every sample is finite. The provenance gains
   // "command", "ranks" and "threads", and "cores_used" and "cores_present" if a threaded benchmark leaves some of the
   // node's cores idle.
+  // A series is recorded piece by piece, as it grows: the pieces are joined later.
   void record(const Figure& figure) const { record_all({figure}); }
   // The same, where ranks have different numbers of figures, or none.
   void record_all(const std::vector<Figure>& figures) const;
+  // On rank 0 alone, with no communication and no merging. Other ranks do nothing.
+  void record_here(const Figure& figure) const;
 
  private:
   Measurement complete(const Figure& figure) const;
@@ -88,6 +121,7 @@ class Context {
   std::vector<std::string> nodes_;
   std::vector<Core> cores_;
   Resources resources_;
+  std::vector<Metric> metrics_ = declared_metrics(benchmark_, arguments_);
   std::string command_;
   int cores_used_ = 0;  // by all ranks on this node
 };

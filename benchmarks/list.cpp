@@ -10,10 +10,14 @@
 namespace shakedown {
 
 std::span<const Benchmark> all_benchmarks() {
-  static const std::vector<Benchmark> benchmarks{
-      dslash_benchmark(), cg_benchmark(),      rating_benchmark(),     scaling_benchmark(),      physics_benchmark(),
-      memory_benchmark(), network_benchmark(), filesystem_benchmark(), gpu_transfer_benchmark(), gpu_health_benchmark(),
-  };
+  static const std::vector<Benchmark> benchmarks = [] {
+    std::vector<Benchmark> all{dslash_benchmark(),     cg_benchmark(),           rating_benchmark(),
+                               scaling_benchmark(),    physics_benchmark(),      memory_benchmark(),
+                               filesystem_benchmark(), gpu_transfer_benchmark(), gpu_health_benchmark()};
+    for (const std::vector<Benchmark>& subject : {network_benchmarks(), burnin_benchmarks(), health_benchmarks()})
+      all.insert(all.end(), subject.begin(), subject.end());
+    return all;
+  }();
   return benchmarks;
 }
 

@@ -2,7 +2,7 @@
 
 #include "benchmarks/benchmark.hpp"
 
-// Each is defined in its own file and listed in list.cpp.
+// Each subject's folder lists its own benchmarks, and list.cpp joins them.
 namespace shakedown {
 
 Benchmark dslash_benchmark();
@@ -15,5 +15,9 @@ Benchmark network_benchmark();
 Benchmark filesystem_benchmark();
 Benchmark gpu_transfer_benchmark();
 Benchmark gpu_health_benchmark();
+
+std::vector<Benchmark> network_benchmarks();
+std::vector<Benchmark> burnin_benchmarks();
+std::vector<Benchmark> health_benchmarks();
 
 }  // namespace shakedown

@@ -26,3 +26,11 @@ function(shakedown_library name)
   add_library(shakedown_${name} STATIC ${ARGN})
   target_include_directories(shakedown_${name} PUBLIC ${PROJECT_SOURCE_DIR})
 endfunction()
+
+# shakedown_folder(NAME [EXCEPT FILES...]) does so from every .cpp file in and below the current folder.
+function(shakedown_folder name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" EXCEPT)
+  file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp)
+  list(REMOVE_ITEM sources ${arg_EXCEPT} "")
+  shakedown_library(${name} ${sources})
+endfunction()

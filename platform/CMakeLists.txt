@@ -1,16 +1,4 @@
-shakedown_library(platform
-  communicator.cpp
-  files.cpp
-  gpu/bus.cpp
-  gpu/nvml.cpp
-  interrupt.cpp
-  instruction_set.cpp
-  memory.cpp
-  process.cpp
-  shell.cpp
-  threads.cpp
-  topology.cpp
-)
+shakedown_folder(platform EXCEPT gpu/cuda.cpp gpu/absent.cpp)
 target_link_libraries(shakedown_platform PUBLIC fmt::fmt MPI::MPI_CXX OpenMP::OpenMP_CXX PRIVATE PkgConfig::hwloc PkgConfig::hwy
                       ${CMAKE_DL_LIBS})
 

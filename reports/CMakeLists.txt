@@ -1,12 +1,4 @@
-shakedown_library(reports
-  chart.cpp
-  figure_rows.cpp
-  html.cpp
-  json.cpp
-  methods.cpp
-  summary.cpp
-  text.cpp
-)
+shakedown_folder(reports)
 target_link_libraries(shakedown_reports
   PUBLIC shakedown_acceptance
   PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml

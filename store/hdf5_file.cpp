@@ -154,6 +154,14 @@ std::vector<Cell> Hdf5File::read(const std::string& path) const {
   });
 }
 
+bool Hdf5File::has(const std::string& path) const {
+  for (std::size_t end = 0; end != std::string::npos;) {
+    end = path.find('/', end + 1);
+    if (checked(H5Lexists(id_, path.substr(0, end).c_str(), H5P_DEFAULT), path) == 0) return false;
+  }
+  return true;
+}
+
 bool Hdf5File::has_attribute(const std::string& path, const std::string& name) const {
   return checked(H5Aexists_by_name(id_, path.c_str(), name.c_str(), H5P_DEFAULT), path) > 0;
 }

@@ -29,6 +29,7 @@ class Hdf5File {
   // A writer must call this to learn whether everything reached the file.
   void close();
 
+  bool has(const std::string& path) const;
   // Makes the groups on the way to `path`. Text is stored as valid UTF-8.
   template <class Cell>
   void write(const std::string& path, const std::vector<Cell>& cells);

@@ -26,6 +26,10 @@ struct Sample {
 // The parameter that stands in for the peers of a job too large to name them: the number of its nodes.
 inline constexpr const char* kJobNodes = "job_nodes";
 
+// The provenance that names, in one word, what a benchmark found: "narrow_link", "stale_data". The detail is then a
+// sentence that stands by itself. With the outcome ok it is a remark, which decides nothing.
+inline constexpr const char* kCause = "cause";
+
 // One figure, with all that is needed to judge it, trust it and measure it again.
 struct Measurement {
   std::string node;

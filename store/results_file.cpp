@@ -27,6 +27,7 @@ Field encode(const Field& field) {
 }
 std::string encode(std::string_view text) { return std::string(text); }
 std::string encode(const Facts& facts) { return facts_to_json(facts); }
+std::string encode(MetricKind kind) { return std::string(to_string(kind)); }
 std::string encode(Better better) { return std::string(to_string(better)); }
 std::string encode(const std::vector<std::string>& hosts) { return joined(hosts, ","); }
 double encode(const std::optional<double>& limit) { return limit.value_or(std::numeric_limits<double>::quiet_NaN()); }
@@ -37,6 +38,7 @@ void decode(const Field& cell, Field& field) {
 }
 void decode(const std::string& cell, Facts& facts) { facts = facts_from_json(cell); }
 void decode(const std::string& cell, Better& better) { better = parse_better(cell); }
+void decode(const std::string& cell, MetricKind& kind) { kind = parse_metric_kind(cell); }
 void decode(const std::string& cell, Outcome& outcome) { outcome = parse_outcome(cell); }
 void decode(double cell, std::optional<double>& limit) {
   limit = std::isnan(cell) ? std::nullopt : std::optional(cell);
@@ -73,6 +75,7 @@ void lay_out(Io& io, AnyRun& run, Rows& inventory) {
   io.field("metrics/least_gap", run.metrics, &Metric::least_gap);
   io.field("metrics/help", run.metrics, &Metric::help);
   io.field("metrics/stand_in", run.metrics, &Metric::stand_in);
+  if (io.has("metrics/kind")) io.field("metrics/kind", run.metrics, &Metric::kind);
 
   io.field("criteria/metric", run.criteria, &Criterion::metric);
   io.field("criteria/unit", run.criteria, &Criterion::unit);
@@ -111,6 +114,8 @@ void lay_out(Io& io, AnyRun& run, Rows& inventory) {
 class Writer {
  public:
   explicit Writer(Hdf5File& file) : file_(file) {}
+
+  static bool has(const std::string& /*path*/) { return true; }
 
   template <class Cell>
   void single(const std::string& path, const Cell& cell) {
@@ -158,6 +163,9 @@ class Writer {
 class Reader {
  public:
   explicit Reader(const Hdf5File& file) : file_(file) {}
+
+  // Files of earlier versions lack some columns.
+  bool has(const std::string& path) const { return file_.has(path); }
 
   template <class Cell>
   void single(const std::string& path, Cell& cell) {

@@ -22,8 +22,28 @@ struct Event {
 
 // The batch system's own figures, whose metrics have this subsystem, stand under this name in place of a node's.
 inline constexpr const char* kSchedulerNode = "scheduler";
-// The key of a node's class in its inventory.
-inline constexpr const char* kClassFact = "class";
+// What belongs to all nodes together, or to a part that they share, is judged under this name.
+inline constexpr const char* kClusterNode = "cluster";
+// Keys of a node's inventory that come from the plan or the scheduler.
+inline constexpr const char* kClassFact = "class";    // the plan's class
+inline constexpr const char* kSwitchFact = "switch";  // the leaf switch
+inline constexpr const char* kQueueFact = "scheduler.queue";
+inline constexpr const char* kDeclaredCoresFact = "scheduler.cores";
+inline constexpr const char* kDeclaredMemoryFact = "scheduler.memory";  // in bytes
+inline constexpr const char* kDeclaredGpusFact = "scheduler.gpus";
+
+// The kinds of event from which the stability ledger is worked out. Those without a node hold for the whole run.
+inline constexpr const char* kStabilityBegan = "stability_began";
+inline constexpr const char* kStabilityEnded = "stability_ended";
+inline constexpr const char* kUnwatchedBegan = "unwatched_began";  // the controller was down, and no job was started
+inline constexpr const char* kUnwatchedEnded = "unwatched_ended";
+inline constexpr const char* kNodeDown = "node_down";  // the detail is the reason
+inline constexpr const char* kNodeUp = "node_up";
+inline constexpr const char* kRebooted = "rebooted";
+// At the end of each job of the stability phase. The node is a host list, and the detail names the job.
+inline constexpr const char* kJobCompleted = "job_completed";
+inline constexpr const char* kJobInterrupted = "job_interrupted";  // it crashed, hung or lost a node
+inline constexpr const char* kJobWrong = "job_wrong";              // it gave a wrong answer
 
 // All that a run knows: enough to judge and report it anywhere. The judge never reads the plan, so whatever was planned
 // and not measured must be among the measurements, with the outcome that says why.

@@ -40,3 +40,10 @@ add_subdirectory(harness)
 add_subdirectory(gpu)
 add_subdirectory(perf)
 add_subdirectory(cluster)
+
+# Sub-folders with tests of their own.
+file(GLOB lists CONFIGURE_DEPENDS */*/CMakeLists.txt)
+foreach(list IN LISTS lists)
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -57,8 +57,8 @@ int stream_to_agent(const Step& step, const std::string& path, const Communicato
   return 0;
 }
 
-Verdict verdict_of(const std::vector<Measurement>& measurements, const Benchmark& benchmark) {
-  Run run{.metrics = benchmark.metrics};
+Verdict verdict_of(const std::vector<Measurement>& measurements, const std::vector<Metric>& metrics) {
+  Run run{.metrics = metrics};
   for (const Measurement& measurement : measurements) run.measurements.add(measurement);
   run.nodes = run.measurements.node.labels();
   return judge(run).verdict;
@@ -75,18 +75,19 @@ int print_measurements(const Step& step, bool json, const Communicator& ranks) {
   }
   int status = 0;
   if (ranks.rank() == 0) {
+    const std::vector<Metric> metrics = declared_metrics(*step.benchmark, step.arguments);
     const std::string node = step.benchmark->scope == Scope::controller ? kSchedulerNode : node_name();
     for (const Measurement& owed : still_owed(step, measurements, ended, {&node, 1}, ranks.size()))
       measurements.push_back(owed);
     if (json) {
-      std::cout << measurements_to_json(measurements, step.benchmark->metrics);
+      std::cout << measurements_to_json(measurements, metrics);
     } else {
-      write_measurements_text(std::cout, measurements, step.benchmark->metrics);
+      write_measurements_text(std::cout, measurements, metrics);
       write_methods_text(std::cout, measurements);
     }
     std::cout.flush();
     if (const auto advice = advice_on_idle_cores(measurements)) Progress().line(*advice);
-    status = exit_status(verdict_of(measurements, *step.benchmark));
+    status = exit_status(verdict_of(measurements, metrics));
   }
   return static_cast<int>(ranks.max(status));
 }
