@@ -5,6 +5,9 @@
 #   cluster.sh DIR up [SERVICE...]   make it in the new directory DIR, with slurm, accounting, gridengine or sshd
 #   cluster.sh DIR run COMMAND...    on head, as the user "tester", in /mnt/shared
 #   cluster.sh DIR on HOST COMMAND...  as root
+#   cluster.sh DIR slow_link NODE RATE   both ways, in tc's units: 100mbit
+#   cluster.sh DIR slow_cpu NODE PERCENT  of one core, for its daemons and all that they start
+#   cluster.sh DIR repair NODE         undoes those two
 #   cluster.sh DIR crash NODE
 #   cluster.sh DIR down
 set -euo pipefail
@@ -15,6 +18,7 @@ nodes=(n1 n2 n3 n4)
 net=10.77.0
 # Where every host sees DIR.
 inside=/run/cluster
+cpu_groups=/sys/fs/cgroup/cpu
 
 die() {
   echo "cluster.sh: $*" >&2
@@ -106,10 +110,49 @@ up() {
   trap - EXIT
 }
 
+# A queue shapes only what leaves by it, so each end of the cable gets one.
+slow_link() {
+  local shape=(root tbf rate "$2" burst 16kb latency 200ms)
+  on "$1" tc qdisc replace dev eth0 "${shape[@]}"
+  on head tc qdisc replace dev "$1" "${shape[@]}"
+}
+
+# The share is dealt out every 10 ms, the shortest period in which the kernel can give a tenth.
+slow_cpu() {
+  local pid group process
+  [[ -e $cpu_groups/cpu.cfs_quota_us ]] || die "slow_cpu needs the cpu controller of cgroup v1"
+  pid=$(pid_of "$1") || die "$1 is not up"
+  free_cpu "$1"
+  group=$cpu_groups$(awk -F: '$2 ~ /(^|,)cpu(,|$)/ { print $3 }' "/proc/$pid/cgroup")/shakedown-$pid
+  mkdir "$group"
+  echo "$group" >"$dir/pid/$1.cgroup"
+  echo 10000 >"$group/cpu.cfs_period_us"
+  echo $(($2 * 100)) >"$group/cpu.cfs_quota_us"
+  for process in $(pgrep --ns "$pid" --nslist pid); do echo "$process" >"$group/cgroup.procs" || true; done
+}
+
+dissolve() {
+  local process
+  for process in $(<"$1/cgroup.procs"); do echo "$process" >"$1/../cgroup.procs" || true; done
+  rmdir "$1"
+}
+
+free_cpu() {
+  [[ -f $dir/pid/$1.cgroup ]] || return 0
+  wait_for dissolve "$(<"$dir/pid/$1.cgroup")"
+  rm "$dir/pid/$1.cgroup"
+}
+
+repair() {
+  on "$1" tc qdisc replace dev eth0 root noqueue
+  on head tc qdisc replace dev "$1" root noqueue
+  free_cpu "$1"
+}
+
 crash() {
   local pid
-  pid=$(pid_of "$1") || return 0
-  kill -KILL "$pid"
+  if pid=$(pid_of "$1"); then kill -KILL "$pid"; fi
+  free_cpu "$1"
   wait_for is_down "$1"
 }
 
@@ -120,6 +163,6 @@ down() {
 
 ((EUID == 0)) || die "needs root"
 case ${2:-} in
-  up | run | on | crash | down | init) "${@:2}" ;;
-  *) die "the commands are up, run, on, crash and down" ;;
+  up | run | on | slow_link | slow_cpu | repair | crash | down | init) "${@:2}" ;;
+  *) die "the commands are up, run, on, slow_link, slow_cpu, repair, crash and down" ;;
 esac

@@ -88,6 +88,25 @@ class Cluster:
     def root(self, line, host="head"):
         return self.call("on", host, "sh", "-ec", line).stdout
 
+    def slow_link(self, node, rate):
+        self.call("slow_link", node, rate)
+
+    def slow_cpu(self, node, percent=10):
+        if not Path("/sys/fs/cgroup/cpu/cpu.cfs_quota_us").exists():
+            pytest.skip("needs the cpu controller of cgroup v1")
+        self.call("slow_cpu", node, str(percent))
+
+    def repair(self, node):
+        self.call("repair", node)
+
+    def mount(self, node, path, source=None):
+        """On that node alone: the folder `source` of this cluster, or else a tmpfs of the node's own."""
+        what = f"--bind /run/cluster/{source}" if source else "-t tmpfs tmpfs"
+        self.root(f"mount --mkdir {what} {path}", node)
+
+    def unmount(self, node, path):
+        self.root(f"umount -l {path}", node)
+
     def shakedown(self, *words, status=0):
         return self.call("run", "shakedown", *words, status=status)
 
