@@ -29,6 +29,11 @@ std::optional<std::uint64_t> SystemFiles::count(const std::filesystem::path& pat
   return number;
 }
 
+std::filesystem::path SystemFiles::target(const std::filesystem::path& link) const {
+  std::error_code absent;
+  return std::filesystem::read_symlink(at(link), absent);
+}
+
 std::vector<std::string> SystemFiles::names_in(const std::filesystem::path& folder) const {
   std::vector<std::string> names;
   std::error_code absent;

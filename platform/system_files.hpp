@@ -22,6 +22,8 @@ class SystemFiles {
   std::optional<std::string> text(const std::filesystem::path& path) const;
   // Absent unless the whole file is a decimal number.
   std::optional<std::uint64_t> count(const std::filesystem::path& path) const;
+  // What a symbolic link holds; empty if it is none.
+  std::filesystem::path target(const std::filesystem::path& link) const;
   // Sorted.
   std::vector<std::string> names_in(const std::filesystem::path& folder) const;
 
