@@ -9,6 +9,7 @@
 #include "platform/input_error.hpp"
 #include "store/quantity.hpp"
 #include "store/text.hpp"
+#include "store/toml.hpp"
 
 namespace shakedown {
 namespace {
@@ -66,23 +67,51 @@ ArgumentValue value_of(const Parameter& parameter, std::string_view text) {
       return std::filesystem::absolute(text);
     case ParameterKind::flag:
       return one_of(std::array<std::string, 2>{"true", "false"}, text) == "true";
+    case ParameterKind::table:
+      parse_table(text);
+      break;
     case ParameterKind::text:
       break;
   }
   return std::string(text);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion)
+std::string inline_toml(const TomlValue& value) {
+  if (value.kind == TomlValue::Kind::string) return toml_string(value.scalar);
+  if (value.kind != TomlValue::Kind::table) return value.as_text();
+  std::vector<std::string> entries;
+  entries.reserve(value.items.size());
+  for (const TomlValue& entry : value.items) entries.push_back(toml_string(entry.key) + " = " + inline_toml(entry));
+  return "{" + joined(entries, ", ") + "}";
+}
+
 }  // namespace
 
 std::string_view kind_name(ParameterKind kind) {
-  constexpr std::array kNames{"integer", "number", "bytes", "duration", "choice", "text", "path", "flag"};
+  constexpr std::array kNames{"integer", "number", "bytes", "duration", "choice", "text", "path", "flag", "table"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
 ArgumentValue parse_argument(const Parameter& parameter, std::string_view text) try {
-  return value_of(parameter, text);
+  ArgumentValue value = value_of(parameter, text);
+  if (parameter.check != nullptr) parameter.check(text);
+  return value;
 } catch (const InputError& error) {
   throw InputError("{}: {}", parameter.name, error.what());
+}
+
+std::string argument_text(const Parameter& parameter, const TomlValue& value) {
+  return parameter.kind == ParameterKind::table && value.kind == TomlValue::Kind::table ? inline_toml(value)
+                                                                                        : value.as_text();
+}
+
+TomlValue parse_table(std::string_view text) {
+  const std::string source = "its text";
+  if (!trimmed(text).starts_with('{')) return parse_toml(text, source);
+  TomlValue document = parse_toml(fmt::format("table = {}", trimmed(text)), source);
+  if (document.items.size() > 1) document.items.back().refuse("nothing may follow the closing brace");
+  return std::move(document.items.front());
 }
 
 Arguments::Arguments(std::span<const Parameter> parameters, const Facts& given) {

@@ -17,9 +17,11 @@
 
 namespace shakedown {
 
+struct TomlValue;
+
 using Seconds = std::chrono::duration<double>;
 
-enum class ParameterKind { integer, number, bytes, duration, choice, text, path, flag };
+enum class ParameterKind { integer, number, bytes, duration, choice, text, path, flag, table };
 
 // "integer", "bytes"...
 std::string_view kind_name(ParameterKind kind);
@@ -35,6 +37,8 @@ struct Parameter {
   double min = -std::numeric_limits<double>::infinity();
   double max = std::numeric_limits<double>::infinity();
   std::vector<std::string> choices;
+  // Throws InputError for text that is wrong on any host, so that a plan is refused where it is read.
+  void (*check)(std::string_view text) = nullptr;
   ParameterKind kind = ParameterKind::text;
 };
 
@@ -53,6 +57,8 @@ using ChoiceParameter = TypedParameter<ParameterKind::choice, std::string>;
 using TextParameter = TypedParameter<ParameterKind::text, std::string>;
 using PathParameter = TypedParameter<ParameterKind::path, std::filesystem::path>;  // made absolute
 using FlagParameter = TypedParameter<ParameterKind::flag, bool>;                   // "true" or "false"
+// A TOML table, kept as text for parse_table(): `a = 1`, several such lines, or `{ a = 1, b = 2 }`.
+using TableParameter = TypedParameter<ParameterKind::table, std::string>;
 
 // Any benchmark may list these two, and the framework then obeys them.
 inline const IntegerParameter kThreads(
@@ -68,6 +74,12 @@ using ArgumentValue =
 
 // Throws InputError, which names the parameter but not the place where the text came from.
 ArgumentValue parse_argument(const Parameter& parameter, std::string_view text);
+
+// What a plan gives a parameter, as it would be typed after the flag.
+std::string argument_text(const Parameter& parameter, const TomlValue& value);
+
+// The value of a TableParameter. Messages call the text "its text".
+TomlValue parse_table(std::string_view text);
 
 // The values of a benchmark's parameters, known to be well formed and in range.
 class Arguments {
