@@ -11,13 +11,13 @@
 
 #include "acceptance/wording.hpp"
 #include "reports/chart.hpp"
-#include "reports/element.hpp"
 #include "reports/figure_rows.hpp"
 #include "reports/methods.hpp"
-#include "reports/style_sheet.hpp"
+#include "reports/page.hpp"
 #include "reports/summary.hpp"
 #include "store/host_list.hpp"
 #include "store/quantity.hpp"
+#include "store/text.hpp"
 
 namespace shakedown {
 namespace {
@@ -28,63 +28,14 @@ constexpr std::size_t kMostEvents = 100;
 constexpr std::size_t kMostValuesOfAFact = 8;
 constexpr std::size_t kLongestText = 2000;
 
-struct Heading {
-  std::string_view text;
-  std::string_view css_class;
-};
-
-// Gives the table's body.
-Element add_table(Element parent, std::initializer_list<Heading> headings) {
-  const Element table = parent.add("table");
-  const Element row = table.add("thead").add("tr");
-  for (const Heading& heading : headings) row.add("th", heading.text, heading.css_class);
-  return table.add("tbody");
-}
-
-Element add_fact(Element table, std::string_view name, std::string_view value) {
-  const Element row = table.add("tr");
-  row.add("td", name);
-  return row.add("td", value);
-}
-
-Element add_section(Element body, const std::string& title, std::string_view note = "") {
-  const Element section = body.add("section").set("id", lower_case(title));
-  section.add("h2", title);
-  if (!note.empty()) section.add("p", note, "soft");
-  return section;
-}
-
-// The first `most` of `items`, with a note if that is not all.
-template <class Item>
-std::span<const Item> first_of(const std::vector<Item>& items, std::size_t most, Element section) {
-  if (items.size() <= most) return items;
-  section.add("p", fmt::format("The first {} of {}; the JSON report has them all.", most, items.size()), "soft");
-  return std::span(items).first(most);
-}
-
-// A sign and a word, so that nothing rests on colour.
-std::string marked(Verdict verdict, const std::string& word) {
-  if (verdict == Verdict::incomplete) return "? " + word;
-  return (verdict == Verdict::pass ? "\u2713 " : "\u2717 ") + word;
-}
-
-void add_badge(Element cell, Verdict verdict) {
-  cell.add("span", marked(verdict, capitals(verdict)), fmt::format("badge {}", to_string(verdict)));
-}
-
 void add_verdict(Element body, const Run& run, const Judgement& judgement) {
-  const Element header = body.add("header");
-  header.add("p", "shakedown report", "brand");
   const std::string nodes = fold_hosts(run.nodes);
-  header.add("h1", nodes.size() <= 48 ? nodes : counted(run.nodes.size(), "node"));
-  header.add("p",
-             fmt::format("Plan {} \u00b7 {} \u00b7 {} \u00b7 {}", run.name, counted(run.nodes.size(), "node"),
-                         format_time(run.started), format_quantity(run.finished - run.started, "s")),
-             "soft");
-  const Element banner = header.add("div", "", fmt::format("verdict {}", to_string(judgement.verdict)));
-  banner.add("span", marked(judgement.verdict, capitals(judgement.verdict)), "word");
-  const Element words = banner.add("div");
-  words.add("p", headline(judgement), "headline");
+  const Element header =
+      add_masthead(body, "Test report", nodes.size() <= 48 ? nodes : counted(run.nodes.size(), "node"),
+                   {{"Plan", run.name},
+                    {"Started", format_time(run.started)},
+                    {"Duration", format_quantity(run.finished - run.started, "s")}});
+  const Element words = add_banner(header, judgement.verdict, capitals(judgement.verdict), headline(judgement));
   for (const std::string& line : nodes_at_fault(judgement)) words.add("p", line);
   words.add("p", coverage(judgement), "soft");
 }
@@ -152,7 +103,11 @@ void add_figures(Element body, const Run& run, const std::vector<FigureRow>& row
 void add_sweep(Element charts, const FigureRow& sweep) {
   const Element figure = charts.add("figure");
   figure.add("figcaption", describe_place(sweep.metric, sweep.part), "name").add("small", describe(sweep.parameters));
-  add_chart(figure, sweep);
+  ChartLine line{.name = "median", .band = "least to greatest"};
+  for (const Spread& point : sweep.points)
+    line.points.push_back({point.x, point.median, point.least, point.greatest, point.verdict == Verdict::fail});
+  add_line_chart(figure,
+                 {.x = {sweep.swept, counts_bytes(sweep.swept) ? "B" : ""}, .y = {"", sweep.unit}, .lines = {line}});
   const Element details = figure.add("details");
   details.add("summary", fmt::format("All {} points", sweep.points.size()));
   const Element table = add_table(
@@ -251,17 +206,10 @@ void add_provenance(Element body, const Run& run, const Judgement& judgement, co
 }  // namespace
 
 void write_html_report(std::ostream& out, const Run& run, const Judgement& judgement) {
-  pugi::xml_document document;
-  document.append_child(pugi::node_doctype).set_value("html");
-  const Element html = Element(document).add("html").set("lang", "en");
-  const Element head = html.add("head");
-  head.add_void("meta").set("charset", "utf-8");
-  head.add_void("meta").set("name", "viewport").set("content", "width=device-width, initial-scale=1");
-  head.add("title", fmt::format("{}: shakedown {} on {}", capitals(judgement.verdict), run.name,
-                                clipped(fold_hosts(run.nodes), 60)));
-  head.add("style").lines(kStyleSheet);
-
-  const Element body = html.add("body");
+  const Page page(
+      fmt::format("{}: shakedown {} on {}", capitals(judgement.verdict), run.name, clipped(fold_hosts(run.nodes), 60)),
+      "shakedown " + run.name);
+  const Element body = page.body();
   const std::vector<FigureRow> rows = figure_rows(run, judgement);
   add_verdict(body, run, judgement);
   add_findings(body, judgement);
@@ -270,8 +218,7 @@ void write_html_report(std::ostream& out, const Run& run, const Judgement& judge
   add_sweeps(body, run, rows);
   add_inventory(body, run);
   add_provenance(body, run, judgement, rows);
-  document.save(out, "", pugi::format_raw | pugi::format_no_declaration, pugi::encoding_utf8);
-  out << '\n';
+  page.write(out);
 }
 
 }  // namespace shakedown

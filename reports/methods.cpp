@@ -21,7 +21,7 @@ using Group = std::vector<const Measurement*>;
 
 // In the order in which their keys first come.
 template <class Key>
-std::vector<Group> grouped(const Group& all, Key key) {
+std::vector<Group> groups_of(const Group& all, Key key) {
   std::map<decltype(key(*all.front())), std::size_t> places;
   std::vector<Group> groups;
   for (const Measurement* measurement : all) {
@@ -66,7 +66,7 @@ Method method_of(const Group& all) {
   const Facts parameters = shared(all, &Measurement::parameters);
   Method method{
       .command = common.at("command"), .metrics = distinct(all, &Measurement::metric), .facts = described(common)};
-  std::vector<Group> groups = grouped(all, [](const Measurement& measurement) { return measurement.provenance; });
+  std::vector<Group> groups = groups_of(all, [](const Measurement& measurement) { return measurement.provenance; });
   std::erase_if(groups, [&](const Group& group) { return group.front()->provenance == common; });
   if (groups.size() > kMostVariants) {
     method.variants_left_out = groups.size() - 2;
@@ -90,7 +90,7 @@ std::vector<Method> methods_of(std::span<const Measurement> measurements) {
   for (const Measurement& measurement : measurements)
     if (measurement.provenance.contains("command")) all.push_back(&measurement);
   std::vector<Method> methods;
-  for (const Group& group : grouped(all, [](const Measurement& one) { return one.provenance.at("command"); }))
+  for (const Group& group : groups_of(all, [](const Measurement& one) { return one.provenance.at("command"); }))
     methods.push_back(method_of(group));
   return methods;
 }

@@ -11,6 +11,9 @@
 // What the terminal and the page both say about verdicts.
 namespace shakedown {
 
+// "10,000"
+std::string grouped(std::size_t count);
+
 // "1 node", "2 nodes"
 std::string counted(std::size_t count, std::string_view noun);
 

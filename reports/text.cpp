@@ -11,6 +11,7 @@
 #include "reports/figure_rows.hpp"
 #include "reports/methods.hpp"
 #include "reports/summary.hpp"
+#include "reports/terminal.hpp"
 #include "store/host_list.hpp"
 #include "store/quantity.hpp"
 #include "store/text.hpp"
@@ -19,46 +20,7 @@ namespace shakedown {
 namespace {
 
 constexpr std::size_t kMostFindings = 10;
-constexpr std::size_t kLongestText = 400;
 constexpr std::size_t kLineWidth = 80;
-
-std::string shown(std::string_view text) { return printable(clipped(text, kLongestText)); }
-
-std::string painted(const std::string& text, Verdict verdict, bool colour) {
-  if (!colour) return text;
-  const int alarm = verdict == Verdict::fail ? 31 : 33;
-  return fmt::format("\x1b[1;{}m{}\x1b[0m", verdict == Verdict::pass ? 32 : alarm, text);
-}
-
-// Aligned columns, of which those that are empty throughout are left out.
-class Columns {
- public:
-  // With a verdict, the first cell is painted.
-  void add(std::vector<std::string> cells, std::optional<Verdict> verdict = {}) {
-    widths_.resize(std::max(widths_.size(), cells.size()));
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      cells[i] = shown(cells[i]);
-      widths_[i] = std::max(widths_[i], cells[i].size());
-    }
-    lines_.emplace_back(std::move(cells), verdict);
-  }
-
-  void write(std::ostream& out, std::string_view indent, bool colour) const {
-    for (const auto& [cells, verdict] : lines_) {
-      std::string line;
-      for (std::size_t i = 0; i < cells.size(); ++i) {
-        if (widths_[i] == 0) continue;
-        const std::string cell = fmt::format("{:{}}  ", cells[i], widths_[i]);
-        line += i == 0 && verdict ? painted(cell, *verdict, colour) : cell;
-      }
-      out << indent << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
-    }
-  }
-
- private:
-  std::vector<std::pair<std::vector<std::string>, std::optional<Verdict>>> lines_;
-  std::vector<std::size_t> widths_;
-};
 
 void write_figures(std::ostream& out, const Run& run, const Judgement& judgement, bool colour) {
   if (judgement.figures.empty()) return;

@@ -159,9 +159,9 @@ TEST(HtmlReport, DrawsASweepAndCrossesItsFailures) {
   shakedown::Run run = example_run(3);
   run.criteria = {{.metric = "network.latency", .unit = "s", .max = 200e-6}};
   const Page page(run);
-  EXPECT_EQ(page.count("//svg"), 1U);
+  EXPECT_EQ(page.count("//svg[@role]"), 1U);
   EXPECT_EQ(page.count("//svg/circle[@cx >= 0 and @cx <= 440 and @cy >= 0 and @cy <= 250]"), 21U);
-  EXPECT_EQ(page.count("//svg/path[@class='cross']"), 2U);
+  EXPECT_EQ(page.count("//svg[@role]/path[@class='cross']"), 2U);
 }
 
 TEST(HtmlReport, IsSelfContainedAndKeepsTextAsText) {
