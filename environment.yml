@@ -21,6 +21,8 @@ dependencies:
   - pugixml
   - xxhash
   - zlib
+  - re2
+  - openssl
   # For the tests.
   - gtest
   - gmock

@@ -1,5 +1,5 @@
 shakedown_folder(reports)
 target_link_libraries(shakedown_reports
   PUBLIC shakedown_acceptance
-  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml
+  PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto pugixml::pugixml
 )

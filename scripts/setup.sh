@@ -4,11 +4,12 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 declare -A packages=(
   [build]="g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libhwloc-dev libhdf5-dev libcli11-dev libhwy-dev
-           libtomlplusplus-dev libfmt-dev nlohmann-json3-dev libpugixml-dev libxxhash-dev zlib1g-dev"
-  [test]="libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev python3-h5py python3-pandas qemu-user"
+           libtomlplusplus-dev libfmt-dev nlohmann-json3-dev libpugixml-dev libxxhash-dev zlib1g-dev libre2-dev libssl-dev"
+  [test]="libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev python3-h5py python3-pandas qemu-user gfortran
+          environment-modules libfuse3-dev fuse3 chromium chromium-driver python3-selenium poppler-utils fonts-liberation
+          fonts-dejavu-core libxml2-utils prometheus iproute2 python3-pytest"
   [cluster]="slurmctld slurmd slurm-client slurm-wlm-basic-plugins slurmdbd slurm-wlm-mysql-plugin munge mariadb-server
-             gridengine-master gridengine-exec gridengine-client openssh-server iproute2 procps python3-pytest
-             python3-pytest-xdist"
+             gridengine-master gridengine-exec gridengine-client openssh-server procps faketime python3-pytest-xdist"
   [lint]="clang-tidy-22 clang-format-22 libomp-22-dev shellcheck git python3-venv"
   [aarch64]="g++-aarch64-linux-gnu"
 )
@@ -38,9 +39,15 @@ install_packages() {
   echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}" >&2
   # One unreachable source need not stop us: the installation says whether it mattered.
   "${as_root[@]}" apt-get -q update >&2 </dev/null || true
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get -qy -o DPkg::Lock::Timeout=120 install --no-install-recommends --no-remove "${missing[@]}" >&2 </dev/null ||
-    give_up "could not install ${missing[*]}"
+  # Debian would start each daemon that it installs. The tests start their own, in namespaces.
+  (
+    if [[ ! -e /usr/sbin/policy-rc.d ]]; then
+      trap '"${as_root[@]}" rm /usr/sbin/policy-rc.d' EXIT
+      printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" sh -c 'cat >/usr/sbin/policy-rc.d && chmod 755 /usr/sbin/policy-rc.d'
+    fi
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get -qy -o DPkg::Lock::Timeout=120 install --no-install-recommends --no-remove "${missing[@]}" >&2 </dev/null
+  ) || give_up "could not install ${missing[*]}"
 }
 
 # configure [CMAKE-OPTION...]
