@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstdlib>
+#include <map>
 #include <numeric>
 #include <string>
 #include <tuple>
@@ -105,6 +106,13 @@ Attempts combine_attempts(const MeasurementTable& table, std::span<const std::ui
     bad.verdict = gravity(bad.outcome) > gravity(Outcome::ok) ? Verdict::fail : Verdict::incomplete;
   attempts.figure = bad.outcome != Outcome::wrong_answer && attempts.values.size() > attempts.broken ? good : bad;
   return attempts;
+}
+
+std::vector<FigureVerdict> figures_of(const MeasurementTable& table) {
+  std::vector<FigureVerdict> figures;
+  figures.reserve(table.size());
+  for_each_figure(table, [&](auto rows) { figures.push_back(combine_attempts(table, rows).figure); });
+  return figures;
 }
 
 }  // namespace shakedown

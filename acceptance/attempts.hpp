@@ -26,4 +26,7 @@ struct Attempts {
 // A wrong answer always stands. Any other broken attempt stands unless more attempts gave a value than broke.
 Attempts combine_attempts(const MeasurementTable& table, std::span<const std::uint32_t> rows);
 
+// Every figure of the table, in that order, before any criterion.
+std::vector<FigureVerdict> figures_of(const MeasurementTable& table);
+
 }  // namespace shakedown

@@ -7,21 +7,16 @@
 #include <utility>
 
 #include "acceptance/attempts.hpp"
+#include "acceptance/classes.hpp"
 #include "acceptance/findings.hpp"
+#include "acceptance/inventory/judge.hpp"
+#include "acceptance/links/judge.hpp"
+#include "acceptance/matching.hpp"
+#include "acceptance/series/judge.hpp"
+#include "store/likeness.hpp"
 
 namespace shakedown {
 namespace {
-
-bool meets(const Criterion& criterion, double value) {
-  return value >= criterion.min.value_or(-HUGE_VAL) && value <= criterion.max.value_or(HUGE_VAL);
-}
-
-// The distance inside the nearer limit, as a share of it. Infinite if that limit is zero and not touched.
-double margin(const Criterion& criterion, double value) {
-  const auto share = [](double gap, double limit) { return gap == 0 ? 0 : gap / std::abs(limit); };
-  return std::min(criterion.min ? share(value - *criterion.min, *criterion.min) : HUGE_VAL,
-                  criterion.max ? share(*criterion.max - value, *criterion.max) : HUGE_VAL);
-}
 
 std::vector<Finding> gravest_first(std::vector<Finding> findings) {
   std::vector<Finding> sorted;
@@ -74,7 +69,33 @@ class Judge {
     result_.figures.push_back(attempts.figure);
   }
 
+  void consult(MetricKind kind, std::vector<Blame> (*judge_them)(const Run&, std::span<FigureVerdict>)) {
+    const Matcher matcher(run_);
+    std::vector<FigureVerdict> theirs;
+    for (const FigureVerdict& figure : result_.figures)
+      if (matcher.metric(figure.row) && matcher.metric(figure.row)->kind == kind) theirs.push_back(figure);
+    take(judge_them(run_, theirs));
+  }
+
+  void take(std::vector<Blame> blames) {
+    for (Blame& blame : blames) {
+      if (!node_index_.contains(blame.node)) {
+        add_node(kClusterNode);
+        has_figure_.resize(result_.nodes.size(), true);
+        judged_.resize(result_.nodes.size(), true);
+        blame.node = kClusterNode;
+      }
+      result_.nodes[node_index_.at(blame.node)].findings.push_back(std::move(blame.finding));
+    }
+  }
+
   Judgement conclude() && {
+    consult(MetricKind::link, judge_links);
+    consult(MetricKind::series, judge_series);
+    result_.classes = node_classes(run_);
+    std::vector<std::vector<std::string>> classes;
+    for (const NodeClass& members : result_.classes) classes.push_back(members.nodes);
+    take(judge_inventory(run_, classes));
     for (std::size_t index = 0; index < run_.criteria.size(); ++index) conclude_criterion(index);
     result_.verdict = selected_ == 0 ? Verdict::incomplete : Verdict::pass;
     for (const CriterionVerdict& tally : result_.criteria) result_.verdict = std::max(result_.verdict, tally.verdict);
@@ -139,6 +160,7 @@ class Judge {
       ++tally.met;
     } else {
       ++tally.missed;
+      figure.slow = true;
       tally.verdict = figure.verdict = Verdict::fail;
       findings.push_back(missed_finding(run_, attempts, criterion));
     }
@@ -181,6 +203,15 @@ Judgement judge(const Run& run) {
   for_each_figure(run.measurements,
                   [&](std::span<const std::uint32_t> rows) { judge.weigh(combine_attempts(run.measurements, rows)); });
   return std::move(judge).conclude();
+}
+
+Judgement judge_job(const Run& run) { return judge(run); }
+
+std::set<std::pair<std::string, int>> slow_steps(const Run& run, const Judgement& judgement) {
+  std::set<std::pair<std::string, int>> steps;
+  for (const FigureVerdict& figure : judgement.figures)
+    if (figure.slow) steps.emplace(run.measurements.node[figure.row], step_of(run.measurements.provenance[figure.row]));
+  return steps;
 }
 
 }  // namespace shakedown

@@ -18,12 +18,13 @@ void MeasurementTable::add(const Measurement& measurement) {
     sample_value.push_back(sample.value);
   }
   sample_end.push_back(sample_value.size());
+  if (!time_end.empty()) time_end.push_back(sample_time.size());
 }
 
 Measurement MeasurementTable::at(std::size_t row) const {
   std::vector<Sample> samples;
-  for (std::size_t i = sample_end.at(row) - sample_values(row).size(); i < sample_end[row]; ++i)
-    samples.push_back({sample_time[i], sample_value[i]});
+  const std::span<const double> times = sample_times(row);
+  for (const double sample : sample_values(row)) samples.push_back({times.empty() ? 0 : times[samples.size()], sample});
   return {.node = node[row],
           .peers = peers[row],
           .part = part[row],
@@ -39,6 +40,11 @@ Measurement MeasurementTable::at(std::size_t row) const {
 
 std::span<const double> MeasurementTable::sample_values(std::size_t row) const {
   return std::span(sample_value).first(sample_end.at(row)).subspan(row == 0 ? 0 : sample_end[row - 1]);
+}
+
+std::span<const double> MeasurementTable::sample_times(std::size_t row) const {
+  const std::vector<std::uint64_t>& ends = time_end.empty() ? sample_end : time_end;
+  return std::span(sample_time).first(ends.at(row)).subspan(row == 0 ? 0 : ends[row - 1]);
 }
 
 }  // namespace shakedown

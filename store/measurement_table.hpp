@@ -28,11 +28,14 @@ struct MeasurementTable {
   std::vector<std::uint64_t> sample_end;
   std::vector<double> sample_time;
   std::vector<double> sample_value;
+  // Empty unless only some rows' times were read. Then it is to sample_time what sample_end is to sample_value.
+  std::vector<std::uint64_t> time_end;
 
   std::size_t size() const { return value.size(); }
   void add(const Measurement& measurement);
   Measurement at(std::size_t row) const;
   std::span<const double> sample_values(std::size_t row) const;
+  std::span<const double> sample_times(std::size_t row) const;  // empty if they were not read
 };
 
 }  // namespace shakedown

@@ -255,7 +255,7 @@ void write_results(const std::filesystem::path& file, const Run& run) try {
   throw std::runtime_error(fmt::format("cannot write {}: {}", file.string(), error.what()));
 }
 
-Run read_results(const std::filesystem::path& file) {
+Run read_results(const std::filesystem::path& file, Reading /*reading*/) {
   const std::string name = printable(file.string());
   std::error_code failure;
   if (!std::filesystem::is_regular_file(file, failure))
@@ -278,6 +278,18 @@ Run read_results(const std::filesystem::path& file) {
   } catch (const Hdf5Error& error) {
     throw damaged(error);
   }
+}
+
+RunOutline read_outline(const std::filesystem::path& file) {
+  RunOutline outline{.run = read_results(file)};
+  for (const auto& [node, facts] : std::exchange(outline.run.inventory, {})) {
+    for (const auto& [key, value] : facts) {
+      outline.inventory.node.push_back(node);
+      outline.inventory.key.push_back(key);
+      outline.inventory.value.push_back(value);
+    }
+  }
+  return outline;
 }
 
 }  // namespace shakedown

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "store/baseline.hpp"
 #include "store/criterion.hpp"
 #include "store/measurement_table.hpp"
 #include "store/metric.hpp"
@@ -60,7 +61,9 @@ struct Run {
   MeasurementTable measurements;
   std::map<std::string, Facts> inventory;  // by node
   std::vector<Event> events;
-  bool needs_criteria = false;  // a node whose speed no criterion judged cannot pass
+  bool needs_criteria = false;  // a node whose speed neither contract, fleet nor baseline judged cannot pass
+  Terms terms;
+  Baseline baseline;
 };
 
 }  // namespace shakedown

@@ -8,6 +8,8 @@
 
 #include "acceptance/judge.hpp"
 #include "harness/commands/commands.hpp"
+#include "harness/commands/earlier_runs.hpp"
+#include "harness/commands/output_file.hpp"
 #include "harness/plan.hpp"
 #include "harness/progress.hpp"
 #include "harness/run_directory.hpp"
@@ -20,47 +22,7 @@
 #include "store/text.hpp"
 
 namespace shakedown {
-namespace {
-
 namespace fs = std::filesystem;
-
-fs::path results_of(const fs::path& run) {
-  std::error_code unreadable;
-  if (!fs::is_directory(run, unreadable)) return run;
-  const RunDirectory directory(run);
-  if (fs::exists(directory.results(), unreadable) || unreadable) return directory.results();
-  if (!directory.holds_run()) throw InputError("{} is not a run directory: it has no results.h5", run.string());
-  throw InputError("{} has no results.h5: the run is still going, or its controller was killed; see `shakedown status`",
-                   run.string());
-}
-
-// No evidence is ever replaced, be it of this run or of another.
-void check_output(const fs::path& file, const fs::path& results) {
-  if (!fs::exists(file)) return;
-  bool evidence = fs::equivalent(file, results) || file.extension() == ".h5";
-  for (fs::path folder = file.parent_path(); folder.has_relative_path(); folder = folder.parent_path())
-    evidence = evidence || fs::exists(RunDirectory(folder).journal());
-  if (evidence) throw InputError("-o: {} belongs to a run and is never replaced; choose another name", file.string());
-}
-
-void write_output(const fs::path& output, const fs::path& results, std::string_view content) try {
-  if (const Descriptor redirected = existing_writer(output)) {
-    redirected.write_all(content);
-    return;
-  }
-  // Renaming a file over a device or a pipe would destroy it.
-  if (fs::exists(output) && !fs::is_regular_file(output)) {
-    Descriptor(output, O_WRONLY).write_all(content);
-    return;
-  }
-  const fs::path file = fs::weakly_canonical(fs::absolute(output));
-  check_output(file, results);
-  write_whole(file, content);
-} catch (const std::system_error& error) {
-  throw InputError("-o: cannot write {}: {}", output.string(), error.code().message());
-}
-
-}  // namespace
 
 Run read_run(const std::string& run) { return read_results(results_of(run)); }
 
@@ -97,7 +59,7 @@ int report_command(const ReportOptions& options) {
   } else {
     write_text_report(out, run, judgement, !options.output && colour_wanted());
   }
-  if (options.output) write_output(*options.output, results, collected.view());
+  if (options.output) write_output("-o", *options.output, {&results, 1}, collected.view());
   return exit_status(judgement.verdict);
 }
 

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "acceptance/judgement.hpp"
+#include "store/run.hpp"
+
+namespace shakedown {
+
+// The name of the class of a node with this inventory: the plan's, or else its CPU model with the queue and the GPUs
+// that the scheduler declares. Nothing that a fault could change is part of it.
+std::string class_name(const Facts& inventory);
+
+// The classes of the selected nodes, sorted by name.
+std::vector<NodeClass> node_classes(const Run& run);
+
+// Whether the two inventories show that the node's board, processors or GPUs are not the same ones.
+bool hardware_replaced(const Facts& before, const Facts& after);
+
+// Whether a key of the inventory names one piece of hardware, as a serial number does.
+bool is_serial(const std::string& key);
+
+std::vector<InventoryDifference> inventory_differences(const Run& run, const std::vector<NodeClass>& classes);
+
+// Empty for a node that has none.
+const Facts& inventory_of(const std::map<std::string, Facts>& inventory, const std::string& node);
+
+}  // namespace shakedown
