@@ -34,12 +34,12 @@ std::string class_name(const Facts& inventory) {
   return pieces.empty() ? "all" : joined(pieces, ", ");
 }
 
-std::vector<NodeClass> node_classes(const Run& run) {
+std::vector<FleetClass> node_classes(const Run& run) {
   std::map<std::string, std::vector<std::string>> members;
   for (const std::string& node : run.nodes)
     if (node != kSchedulerNode && node != kClusterNode)
       members[class_name(inventory_of(run.inventory, node))].push_back(node);
-  std::vector<NodeClass> classes;
+  std::vector<FleetClass> classes;
   classes.reserve(members.size());
   for (auto& [name, nodes] : members) classes.push_back({name, std::move(nodes)});
   return classes;
@@ -58,9 +58,9 @@ bool hardware_replaced(const Facts& before, const Facts& after) {
   });
 }
 
-std::vector<InventoryDifference> inventory_differences(const Run& run, const std::vector<NodeClass>& classes) {
+std::vector<InventoryDifference> inventory_differences(const Run& run, const std::vector<FleetClass>& classes) {
   std::vector<InventoryDifference> differences;
-  for (const NodeClass& members : classes) {
+  for (const FleetClass& members : classes) {
     std::vector<std::pair<const std::string*, const Facts*>> known;
     std::set<std::string_view> keys;
     for (const std::string& node : members.nodes) {

@@ -14,7 +14,7 @@ namespace shakedown {
 std::string class_name(const Facts& inventory);
 
 // The classes of the selected nodes, sorted by name.
-std::vector<NodeClass> node_classes(const Run& run);
+std::vector<FleetClass> node_classes(const Run& run);
 
 // Whether the two inventories show that the node's board, processors or GPUs are not the same ones.
 bool hardware_replaced(const Facts& before, const Facts& after);
@@ -22,7 +22,7 @@ bool hardware_replaced(const Facts& before, const Facts& after);
 // Whether a key of the inventory names one piece of hardware, as a serial number does.
 bool is_serial(const std::string& key);
 
-std::vector<InventoryDifference> inventory_differences(const Run& run, const std::vector<NodeClass>& classes);
+std::vector<InventoryDifference> inventory_differences(const Run& run, const std::vector<FleetClass>& classes);
 
 // Empty for a node that has none.
 const Facts& inventory_of(const std::map<std::string, Facts>& inventory, const std::string& node);

@@ -94,7 +94,7 @@ class Judge {
     consult(MetricKind::series, judge_series);
     result_.classes = node_classes(run_);
     std::vector<std::vector<std::string>> classes;
-    for (const NodeClass& members : result_.classes) classes.push_back(members.nodes);
+    for (const FleetClass& members : result_.classes) classes.push_back(members.nodes);
     take(judge_inventory(run_, classes));
     for (std::size_t index = 0; index < run_.criteria.size(); ++index) conclude_criterion(index);
     result_.verdict = selected_ == 0 ? Verdict::incomplete : Verdict::pass;

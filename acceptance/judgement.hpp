@@ -91,7 +91,7 @@ struct CriterionVerdict {
 };
 
 // Nodes that should perform alike.
-struct NodeClass {
+struct FleetClass {
   std::string
       name;  // the plan's, or else made from the CPU model and what the scheduler declares; "all" without either
   std::vector<std::string> nodes;
@@ -142,7 +142,7 @@ struct Judgement {
   std::vector<NodeVerdict> nodes;
   std::vector<CriterionVerdict> criteria;  // one for each of Run::criteria
   std::vector<FigureVerdict> figures;      // sorted by metric, parameters, node and part
-  std::vector<NodeClass> classes;
+  std::vector<FleetClass> classes;
   std::vector<PeerGroup> groups;    // sorted by metric and parameters
   std::vector<Rating> ratings;      // the CPUs' first
   std::optional<Ledger> ledger;     // if the run had a stability phase

@@ -27,10 +27,10 @@ bool is_identifying(std::string_view key) { return key == "step" || key == "impo
 bool is_interchangeable(std::string_view part) {
   constexpr std::array<std::string_view, 4> kKinds{"core", "numa", "gpu", "socket"};
   return std::ranges::any_of(kKinds, [&](std::string_view kind) {
-    // A path between two parts, such as "gpu0>gpu1", is as fast as its wiring.
+    // A path between two parts, such as "gpu 0000:17:00.0 to 0000:2a:00.0", is as fast as its wiring.
     return part.starts_with(kind) && part.size() > kind.size() &&
            std::isalpha(static_cast<unsigned char>(part[kind.size()])) == 0 &&
-           part.find(kind, kind.size()) == std::string_view::npos;
+           part.find(kind, kind.size()) == std::string_view::npos && part.find(" to ") == std::string_view::npos;
   });
 }
 

@@ -255,7 +255,7 @@ void write_results(const std::filesystem::path& file, const Run& run) try {
   throw std::runtime_error(fmt::format("cannot write {}: {}", file.string(), error.what()));
 }
 
-Run read_results(const std::filesystem::path& file, Reading /*reading*/) {
+Run read_results(const std::filesystem::path& file, ReadExtent /*extent*/) {
   const std::string name = printable(file.string());
   std::error_code failure;
   if (!std::filesystem::is_regular_file(file, failure))

@@ -13,13 +13,13 @@ inline constexpr int kResultsFormat = 1;
 void write_results(const std::filesystem::path& file, const Run& run);
 
 // How much of a run is read. Only a whole one may be written again.
-enum class Reading {
+enum class ReadExtent {
   whole,
   to_judge,  // without the times of samples, but for those of series
 };
 
 // A missing, damaged, foreign or newer file is an InputError.
-Run read_results(const std::filesystem::path& file, Reading reading = Reading::whole);
+Run read_results(const std::filesystem::path& file, ReadExtent extent = ReadExtent::whole);
 
 // The inventory with a row for each fact, sorted by node and key.
 struct InventoryTable {
