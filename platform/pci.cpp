@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <fstream>
 #include <optional>
 
 namespace shakedown {
@@ -70,6 +71,14 @@ std::vector<PciDevice> pci_devices(const SystemFiles& files) {
     devices.push_back(device);
   }
   return devices;
+}
+
+bool answers(const SystemFiles& files, const PciDevice& device) {
+  // Only the vendor's number is read: some devices take ill to having all their registers read.
+  std::ifstream registers;
+  registers.rdbuf()->pubsetbuf(nullptr, 0);
+  registers.open(files.at(device.folder() / "config"), std::ios::binary);
+  return registers.get() != 0xff || registers.get() != 0xff;
 }
 
 std::string PcieLink::name() const {

@@ -28,6 +28,9 @@ struct PciDevice {
 // By address, without virtual functions or the management controller's display.
 std::vector<PciDevice> pci_devices(const SystemFiles& files);
 
+// False for a device that has fallen off the bus, which the kernel goes on listing.
+bool answers(const SystemFiles& files, const PciDevice& device);
+
 // Zero where it is unknown.
 struct LinkRate {
   int lanes = 0;
