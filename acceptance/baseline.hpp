@@ -10,6 +10,9 @@
 
 namespace shakedown {
 
+// The key under which a baseline's inventory has the version of the program that measured.
+inline constexpr const char* kVersionFact = "shakedown.version";
+
 // Boils earlier runs down, one at a time and in any order. Of each figure it keeps the latest runs only, and none from
 // before the node's hardware was last replaced.
 class BaselineBuilder {
@@ -32,6 +35,8 @@ class BaselineBuilder {
     Facts inventory;
     std::map<Key, std::vector<Point>> figures;
   };
+
+  Life& life_of(const std::string& node, Facts inventory, double time);
 
   std::multimap<double, std::string> runs_;
   std::map<std::string, std::vector<Life>> lives_;

@@ -19,8 +19,8 @@ std::vector<FleetClass> node_classes(const Run& run);
 // Whether the two inventories show that the node's board, processors or GPUs are not the same ones.
 bool hardware_replaced(const Facts& before, const Facts& after);
 
-// Whether a key of the inventory names one piece of hardware, as a serial number does.
-bool is_serial(const std::string& key);
+// Whether hardware_replaced looks at this key.
+bool tells_hardware(const std::string& key);
 
 std::vector<InventoryDifference> inventory_differences(const Run& run, const std::vector<FleetClass>& classes);
 

@@ -69,8 +69,17 @@ const Criterion* Matcher::missed(std::uint32_t row, double value) const {
 
 bool is_contended(const MeasurementTable& table, std::uint32_t row, const Metric* metric) {
   return in_stability_phase(table.provenance[row]) &&
-         (!table.peers[row].empty() || table.parameters[row].contains(kJobNodes) ||
+         (is_joint(table, row) ||
           (metric != nullptr && (metric->subsystem == "network" || metric->subsystem == "filesystem")));
+}
+
+bool is_speed(const Metric* metric) {
+  return metric == nullptr || (metric->better != Better::neither && !metric->unit.empty() && metric->unit != "B");
+}
+
+bool is_comparable(const MeasurementTable& table, std::uint32_t row, const Metric* metric) {
+  return metric != nullptr && metric->better != Better::neither && metric->least_gap > 0 &&
+         (metric->kind != MetricKind::link || table.peers[row].empty()) && !is_contended(table, row, metric);
 }
 
 }  // namespace shakedown

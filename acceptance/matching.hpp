@@ -47,4 +47,10 @@ class Matcher {
 // verified, and its speed only recorded.
 bool is_contended(const MeasurementTable& table, std::uint32_t row, const Metric* metric);
 
+// Whether the metric is a rate or a time, and not a count, a size or a state. One that is not defined may be.
+bool is_speed(const Metric* metric);
+
+// Whether the fleet and baseline judges hold the row's value against those of others. The judge of links has its own.
+bool is_comparable(const MeasurementTable& table, std::uint32_t row, const Metric* metric);
+
 }  // namespace shakedown

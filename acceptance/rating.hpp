@@ -11,6 +11,9 @@ namespace shakedown {
 // The name by which a criterion asks for the rating.
 inline constexpr const char* kRatingMetric = "rating";
 
+// Whether figures of these metrics give a rating.
+bool can_be_rated(std::span<const Metric> metrics);
+
 // The mean rates of `nodes` nodes as a rating.
 inline double usqcd_rating(double nodes, double dwf, double asqtad) { return nodes * (dwf + asqtad) / 2; }
 

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "acceptance/ledger_lines.hpp"
+#include "store/inventory_facts.hpp"
 #include "store/quantity.hpp"
 #include "store/text.hpp"
 
@@ -11,6 +13,14 @@ namespace shakedown {
 namespace {
 
 constexpr int kLimitDigits = 12;  // all that anyone types
+
+std::string in_its_terms(double value, const Criterion& criterion, int digits) {
+  constexpr double kDay = 86400;
+  if (criterion.kind == CriterionKind::variation || is_ledger_share(criterion.metric))
+    return format_quantity(value * 100, "", digits) + "%";
+  if (criterion.unit == "s" && value >= 2 * kDay) return format_quantity(value / kDay, "", digits) + " d";
+  return format_quantity(value, criterion.unit, digits);
+}
 
 }  // namespace
 
@@ -34,13 +44,18 @@ std::string describe_place(const std::string& node, const std::string& part) {
 }
 
 std::string describe_subject(const Criterion& criterion) {
-  return describe(criterion.metric, criterion.parameters) + (criterion.part.empty() ? "" : " on " + criterion.part) +
+  const bool plain = criterion.kind == CriterionKind::each || criterion.kind == CriterionKind::fact ||
+                     criterion.kind == CriterionKind::cluster;
+  return (plain ? "" : fmt::format("{} of ", to_string(criterion.kind))) +
+         describe(criterion.metric, criterion.parameters) + (criterion.part.empty() ? "" : " on " + criterion.part) +
          (criterion.node_class.empty() ? "" : " in class " + criterion.node_class);
 }
 
 std::string describe_limits(const Criterion& criterion) {
-  const std::string min = criterion.min ? format_quantity(*criterion.min, criterion.unit, kLimitDigits) : "";
-  const std::string max = criterion.max ? format_quantity(*criterion.max, criterion.unit, kLimitDigits) : "";
+  if (!criterion.min && !criterion.max)
+    return criterion.equals.empty() ? "alike in each class" : describe_fact(criterion.metric, criterion.equals);
+  const std::string min = criterion.min ? in_its_terms(*criterion.min, criterion, kLimitDigits) : "";
+  const std::string max = criterion.max ? in_its_terms(*criterion.max, criterion, kLimitDigits) : "";
   if (min.empty()) return "at most " + max;
   return max.empty() ? "at least " + min : min + " to " + max;
 }
@@ -48,11 +63,11 @@ std::string describe_limits(const Criterion& criterion) {
 std::string describe_measured(double value, const Criterion& criterion) {
   const auto looks_like = [&](std::optional<double> limit, int digits) {
     return limit && *limit != value &&
-           format_quantity(*limit, criterion.unit, digits) == format_quantity(value, criterion.unit, digits);
+           in_its_terms(*limit, criterion, digits) == in_its_terms(value, criterion, digits);
   };
   int digits = 3;
   while (digits < 17 && (looks_like(criterion.min, digits) || looks_like(criterion.max, digits))) ++digits;
-  return format_quantity(value, criterion.unit, digits);
+  return in_its_terms(value, criterion, digits);
 }
 
 std::string describe_share(double share) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <ctime>
 #include <initializer_list>
+#include <iterator>
 
 #include "platform/input_error.hpp"
 #include "store/text.hpp"
@@ -84,7 +85,7 @@ std::optional<Scale> data_scale(std::string_view text, std::string_view written,
 
 std::optional<Scale> scale_of(std::string_view text, std::string_view written, std::string_view unit) {
   if (written == unit) return Scale{};
-  if (unit.empty()) return std::nullopt;
+  if (unit.empty()) return written == "%" ? std::optional(Scale{1, -2}) : std::nullopt;
   if (unit == "s") return time_scale(written);
   if (unit == "flop/s") return flop_scale(written);
   if (unit == "B" || unit == "B/s") return data_scale(text, written, unit == "B/s");
@@ -103,8 +104,10 @@ std::optional<double> take_number(std::string_view& text) {
 
 // Shifts the decimal point in text: "1.1 us" must be the double 1.1e-6, which 1.1 * 1e-6 need not be.
 double scaled(double number, Scale scale) {
-  const std::string digits = fmt::format("{}", number);
-  const std::optional<double> exact = parse_number(fmt::format("{}e{}", digits, scale.exponent));
+  if (scale.exponent == 0) return number * scale.factor;
+  fmt::memory_buffer digits;
+  fmt::format_to(std::back_inserter(digits), "{}e{}", number, scale.exponent);
+  const std::optional<double> exact = parse_number({digits.data(), digits.size()});
   return exact.value_or(number * std::pow(10.0, scale.exponent)) * scale.factor;
 }
 

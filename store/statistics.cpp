@@ -15,4 +15,15 @@ double median(std::vector<double> values) {
   return values.size() % 2 == 1 ? *middle : std::midpoint(*std::max_element(values.begin(), middle), *middle);
 }
 
+double mean(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+double variation(const std::vector<double>& values) {
+  const double centre = mean(values);
+  double squares = 0;
+  for (const double value : values) squares += (value - centre) * (value - centre);
+  return squares == 0 ? 0 : std::sqrt(squares / static_cast<double>(values.size() - 1)) / std::abs(centre);
+}
+
 }  // namespace shakedown

@@ -29,7 +29,10 @@ std::pair<Kind, std::string> scalar_of(const toml::node& node) {
   if (const auto* integer = node.as_integer()) return {Kind::integer, std::to_string(integer->get())};
   if (const auto* real = node.as_floating_point()) return {Kind::real, format_number(real->get())};
   if (const auto* boolean = node.as_boolean()) return {Kind::boolean, boolean->get() ? "true" : "false"};
-  return {Kind::date, ""};
+  std::ostringstream text;
+  if (const auto* moment = node.as_date_time()) text << moment->get();
+  if (const auto* day = node.as_date()) text << day->get();
+  return {Kind::date, text.str()};
 }
 
 // Fills `value`, whose key is set, from `node` at the dotted `path`.

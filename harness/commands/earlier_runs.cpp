@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 #include <system_error>
+#include <tuple>
 
+#include "acceptance/baseline.hpp"
 #include "harness/run_directory.hpp"
 #include "platform/input_error.hpp"
 #include "store/text.hpp"
@@ -70,6 +72,25 @@ std::vector<fs::path> find_runs(std::span<const std::string> places) {
     return !seen.insert(failure ? file : real).second;
   });
   return found;
+}
+
+Baseline load_baseline(std::span<const std::string> places, const Run* judged) {
+  // A copy of a run is the same run.
+  const auto identity = [](const Run& run) {
+    return std::tuple(run.started, run.finished, run.command, run.measurements.size());
+  };
+  std::set<decltype(identity(Run()))> seen;
+  if (judged) seen.insert(identity(*judged));
+  BaselineBuilder builder;
+  at_place("--baseline", [&] {
+    for (const fs::path& file : find_runs(places))
+      if (const RunOutline outline = read_outline(file); seen.insert(identity(outline.run)).second)
+        builder.add(outline);
+  });
+  Baseline baseline = builder.finish();
+  if (!places.empty() && baseline.runs.empty())
+    throw InputError("--baseline: it holds no run but the one being judged");
+  return baseline;
 }
 
 }  // namespace shakedown
