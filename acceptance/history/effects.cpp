@@ -1,0 +1,150 @@
+#include "acceptance/history/effects.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "acceptance/history/course.hpp"
+#include "store/statistics.hpp"
+
+namespace shakedown::history {
+namespace {
+
+constexpr std::size_t kLeastGroup = 3;
+constexpr double kFleetShare = 0.8;
+
+// Whether the node's latest values are worse than its class's in the same runs. Empty if it has too few peers to tell.
+std::optional<bool> lags(const Curve& curve, NodeId node, double least) {
+  const Line* line = curve.line_of(node);
+  if (!line) return std::nullopt;
+  std::vector<double> ratios;
+  for (const Point& point : std::span(*line).last(std::min<std::size_t>(line->size(), kLeastLevel))) {
+    const FleetPoint& fleet = *std::ranges::lower_bound(curve.fleet, point.run, {}, &FleetPoint::run);
+    if (fleet.nodes >= int{kLeastGroup}) ratios.push_back(point.value / fleet.median);
+  }
+  if (ratios.empty()) return std::nullopt;
+  const double size = std::log(median(ratios));
+  return std::abs(size) >= least && direction_of(*curve.metric, size) == Direction::worse;
+}
+
+State state_of(const History& history, const std::vector<Curve>& curves, const Curve& curve, const Member& member,
+               double least) {
+  if (member.move.undone) return State::undone;
+  const Curve* latest = &curve;
+  for (const Curve* next = latest; next->successor;) {
+    next = &curves[*next->successor];
+    if (next->line_of(member.node)) latest = next;
+  }
+  const std::optional<bool> behind = lags(*latest, member.node, least);
+  if (behind.value_or(false)) return State::standing;
+  if (latest != &curve) return State::superseded;
+  // Without peers, only the very move that the replacement made is put down to it.
+  const bool replaced = std::ranges::any_of(history.nodes[member.node].past.changes, [&](const FactChange& change) {
+    return change.replaced && change.run >= member.move.earliest &&
+           (change.earliest <= member.move.latest || (behind && member.move.together < 0));
+  });
+  return replaced ? State::replaced : State::standing;
+}
+
+Move typical_of(const std::vector<Member>& members) {
+  const auto middle = [&](auto Move::* field) {
+    std::vector<double> values;
+    values.reserve(members.size());
+    for (const Member& member : members) values.push_back(member.move.*field);
+    return median(values);
+  };
+  const auto run = [&](int Move::* field) { return static_cast<int>(middle(field)); };
+  return {run(&Move::began),  run(&Move::reached),   run(&Move::earliest),
+          run(&Move::latest), middle(&Move::before), middle(&Move::size)};
+}
+
+bool fits(const Move& move, const Move& group, double least) {
+  return move.is_drift() == group.is_drift() && move.earliest <= group.began && group.began <= move.latest &&
+         move.size * group.size > 0 && std::abs(move.size - group.size) <= std::max(least, std::abs(group.size) / 3);
+}
+
+void absorb(Effect& effect, std::vector<Member>& loose, double least) {
+  std::erase_if(loose, [&](const Member& member) {
+    if (!fits(member.move, effect.move, least)) return false;
+    effect.members.push_back(member);
+    return true;
+  });
+}
+
+// Moves that began together form a group, the largest first.
+void gather(std::vector<Effect>& effects, std::vector<Member> loose, std::size_t least_group, double least) {
+  for (Effect& effect : effects) absorb(effect, loose, least);
+  std::map<std::tuple<int, bool, bool>, std::vector<Member>> by_onset;
+  for (const Member& member : loose)
+    by_onset[{member.move.began, member.move.is_drift(), member.move.size > 0}].push_back(member);
+  std::multimap<std::size_t, Move, std::greater<>> seeds;
+  for (const auto& [onset, members] : by_onset) seeds.emplace(members.size(), typical_of(members));
+  for (const auto& [count, seed] : seeds) {
+    const auto fitting = std::ranges::count_if(
+        loose, [&, &move = seed](const Member& member) { return fits(member.move, move, least); });
+    if (static_cast<std::size_t>(fitting) >= least_group)
+      absorb(effects.emplace_back(Effect{.move = seed}), loose, least);
+  }
+  for (const Member& member : loose) effects.push_back({.move = member.move, .members = {member}});
+}
+
+Reach reach_of(const History& history, const Curve& curve, const Effect& effect) {
+  if (effect.members.size() == 1)
+    return history.nodes[effect.members.front().node].name == kClusterNode ? Reach::fleet : Reach::node;
+  const auto witnesses = std::ranges::count_if(curve.lines, [&](const Line* line) {
+    return line->front().run < effect.move.began && line->back().run >= effect.move.reached;
+  });
+  return static_cast<double>(effect.members.size()) >= kFleetShare * static_cast<double>(witnesses) ? Reach::fleet
+                                                                                                    : Reach::group;
+}
+
+}  // namespace
+
+std::string_view to_string(Reach reach) {
+  return std::array{"node", "group", "fleet"}.at(static_cast<std::size_t>(reach));
+}
+
+std::string_view to_string(Direction direction) {
+  return std::array{"worse", "better", "neither"}.at(static_cast<std::size_t>(direction));
+}
+
+std::string_view to_string(State state) {
+  return std::array{"standing", "undone", "replaced", "superseded"}.at(static_cast<std::size_t>(state));
+}
+
+Direction direction_of(const Metric& metric, double size) {
+  if (metric.better == Better::neither) return Direction::neither;
+  return (size > 0) == (metric.better == Better::higher) ? Direction::better : Direction::worse;
+}
+
+State Effect::state() const {
+  const auto count = [&](State state) { return std::ranges::count(members, state, &Member::state); };
+  if (count(State::standing) > 0) return State::standing;
+  return std::ranges::max({State::undone, State::replaced, State::superseded}, {}, count);
+}
+
+std::vector<Effect> effects_of(const History& history, const std::vector<Curve>& curves, const Curve& curve,
+                               const FleetCourse& course, double least) {
+  std::map<int, std::vector<Member>> together;
+  for (std::size_t i = 0; i < curve.nodes.size(); ++i)
+    for (const Move& move : course.lines[i].moves) {
+      Member& member = together[move.together].emplace_back(Member{curve.nodes[i], move});
+      member.state = state_of(history, curves, curve, member, least);
+    }
+  std::vector<Effect> effects;
+  for (const auto& [number, members] : together)
+    if (number >= 0) effects.push_back({.move = typical_of(members), .members = members});
+  gather(effects, together[-1], std::clamp<std::size_t>(curve.nodes.size(), 2, kLeastGroup), least);
+  for (Effect& effect : effects) {
+    effect.curve = &curve;
+    effect.reach = reach_of(history, curve, effect);
+    const Move typical = typical_of(effect.members);
+    effect.move.before = typical.before;
+    effect.move.size = typical.size;
+    std::ranges::sort(effect.members, {}, &Member::node);
+  }
+  return effects;
+}
+
+}  // namespace shakedown::history
