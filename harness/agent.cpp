@@ -15,6 +15,8 @@
 #include "harness/watchdog.hpp"
 #include "platform/clock.hpp"
 #include "platform/interrupt.hpp"
+#include "platform/shell.hpp"
+#include "platform/system_files.hpp"
 #include "reports/text.hpp"
 #include "store/host_list.hpp"
 #include "store/run.hpp"
@@ -52,12 +54,13 @@ bool is_misplaced(const Plan& plan, const Words& nodes) {
   return std::ranges::none_of(names, [&](const std::string& name) { return same_host(name, nodes.front()); });
 }
 
-// The test of the scheduler submits as the plan does, and works in the job's directory.
-Step with_site(Step step, const RunDirectory& directory, int job) {
-  if (step.scope != Scope::controller) return step;
-  Facts given = step.arguments.given();
-  given.insert({{"site", directory.plan()}, {"path", directory.job(job)}});
-  step.arguments = Arguments(step.benchmark->parameters, given);
+Step with_surroundings(Step step, const RunDirectory& directory, int job, const Words& nodes) {
+  if (step.takes("hosts") && (step.scope == Scope::group || step.scope == Scope::all_nodes))
+    step.set("hosts", fold_hosts(nodes));
+  // The test of the scheduler submits as the plan does, and works in the job's directory.
+  if (step.benchmark->scope == Scope::controller)
+    for (const auto& [name, path] : Facts{{"site", directory.plan()}, {"path", directory.job(job)}})
+      if (!step.portable.contains(name)) step.set(name, path);
   return step;
 }
 
@@ -70,7 +73,16 @@ std::string part_as_planned(const Step& step, const std::string& part) {
   return part;
 }
 
+// "A=1 B='x y' ", to stand before a command.
+std::string assignments(const Facts& variables) {
+  std::string text;
+  for (const auto& [name, value] : variables) text += fmt::format("{}={} ", name, shell_quote(value));
+  return text;
+}
+
 StepEnded run_step(const Step& step, int number, Launch launch, Courier& courier) {
+  // One that is told its hosts starts its own ranks there.
+  if (step.takes("hosts")) launch.nodes.resize(1);
   std::string refusal;
   try {
     launch.node_ranks = placement_of(*step.benchmark, step.arguments, Topology::here()).ranks;
@@ -82,17 +94,37 @@ StepEnded run_step(const Step& step, int number, Launch launch, Courier& courier
   if (!refusal.empty()) return {Outcome::not_run, refusal};
   courier.send();
 
+  const std::vector<Metric> metrics = declared_metrics(*step.benchmark, step.arguments);
+  const double start = calendar_time();
+  double sent = start;
   bool faulty = false;
   const auto on_measurement = [&](Measurement measurement) {
     measurement.part = part_as_planned(step, measurement.part);
+    if (measurement.provenance.contains("command"))
+      measurement.provenance["command"].insert(0, assignments(step.environment));
     courier.add(measurement);
     // Evidence of a fault must get off a node that may be about to die of it.
     if (measurement.outcome != Outcome::ok && !std::exchange(faulty, true)) courier.send();
-    std::ostringstream line;
-    write_measurements_text(line, {&measurement, 1}, step.benchmark->metrics);
-    courier.log(line.view());
+    const Metric* metric = find_metric(metrics, measurement.metric);
+    if (metric && metric->kind == MetricKind::series && measurement.outcome == Outcome::ok) {
+      // Even a short series loses no more than its last tenth with its node.
+      if (const double now = calendar_time(); now - sent > std::max(1.0, (now - start) / 10)) {
+        courier.send_soon();
+        sent = now;
+      }
+    } else if (!metric || metric->kind != MetricKind::link || measurement.outcome != Outcome::ok) {
+      std::ostringstream line;
+      write_measurements_text(line, {&measurement, 1}, metrics);
+      courier.log(line.view());
+    }
   };
-  return watch_step(step, launch, on_measurement, [&](std::string_view text) { courier.log(text); });
+  const auto log = [&](std::string_view text) { courier.log(text); };
+  const StepEnded ended = watch_step(step, launch, on_measurement, log);
+  if (ended.outcome != Outcome::ok && step.benchmark->tidy) {
+    courier.send();
+    tidy_after(step, launch, log);
+  }
+  return ended;
 }
 
 }  // namespace
@@ -113,11 +145,18 @@ int run_agent(const AgentOptions& options) {
   Courier courier(directory, options.job, options.name);
   Facts inventory = node_inventory(Topology::here());
   inventory["hostname"] = node_name();
+  inventory[kBootFact] = SystemFiles("/").text("/proc/sys/kernel/random/boot_id").value_or("");
   courier.add(Inventory{inventory});
-  Launch launch{nodes};
+  Launch launch{.nodes = nodes, .owner = options.tidy.empty() ? options.name : options.tidy};
   if (nodes.front() != kSchedulerNode) launch.settings = plan.site.jobs_of(plan.site.class_of(nodes.front()));
   for (const int number : options.steps) {
-    StepEnded ended = run_step(with_site(plan.step(number), directory, options.job), number, launch, courier);
+    StepEnded ended;
+    if (options.tidy.empty()) {
+      ended = run_step(with_surroundings(plan.step(number), directory, options.job, nodes), number, launch, courier);
+    } else {
+      courier.add(StepBegan{number, calendar_time()});
+      tidy_after(plan.step(number), launch, [&](std::string_view text) { courier.log(text); });
+    }
     ended.time = calendar_time();
     courier.add(ended);
     courier.log(fmt::format("step {}: {}\n", number, ended.outcome == Outcome::ok ? "finished" : ended.detail));

@@ -11,6 +11,7 @@ struct AgentOptions {
   std::string name;
   std::string nodes;  // a host list
   std::vector<int> steps;
+  std::string tidy;  // the name of an earlier job: only remove what its steps left behind
 };
 
 // A job's one process, under any scheduler. It takes the inventory, runs the job's steps of the run's plan and

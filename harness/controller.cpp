@@ -11,6 +11,7 @@
 #include "harness/next_jobs.hpp"
 #include "harness/run_table.hpp"
 #include "harness/schedulers/list.hpp"
+#include "harness/stability/watch.hpp"
 #include "harness/step_display.hpp"
 #include "platform/clock.hpp"
 #include "platform/interrupt.hpp"
@@ -53,13 +54,18 @@ class Controller {
       if (!journal_.cancelled() && told_to_stop()) {
         progress_.line("Cancelling: stopping the jobs, then writing the report");
         journal_.cancel();
+        due_.clear();
+        undecided_ = true;
       }
       lease_.renew();
       if (!live_.empty()) attend_to_all();
-      if (!journal_.cancelled() && outage_.empty()) submit_round();
-      if (live_.empty() && (journal_.cancelled() || (due_.empty() && !undecided_))) return true;
+      stability_.observe(calendar_time() - answered_ > site_.settle_seconds() ? outage_ : "");
+      if (outage_.empty()) submit_round();
+      const bool settled = due_.empty() && !undecided_;
+      if (live_.empty() && (journal_.cancelled() ? settled || !outage_.empty() : settled && !stability_.pending()))
+        return true;
       show();
-      if (!live_.empty()) rest();
+      if (!live_.empty() || settled) rest();
     }
   }
 
@@ -102,17 +108,22 @@ class Controller {
     if (live_.empty() && !outage_.empty() && !journal_.cancelled()) journal_.cancel();
   }
 
+  void decide() {
+    const bool ended = std::exchange(undecided_, false);
+    if (ended) due_ = next_jobs(files_.plan, journal_);
+    if (due_.empty() && !journal_.cancelled()) due_ = stability_.next_jobs(!live_.empty(), ended);
+    std::ranges::reverse(due_);
+  }
+
   void submit_round() try {
     const double start = calendar_time();
     for (auto next = live_.begin(); next != live_.end();)
       if (LiveJob& job = (next++)->second; job.unsent()) retire(job, job.send());
-    if (due_.empty() && std::exchange(undecided_, false)) {
-      due_ = next_jobs(files_.plan, journal_);
-      std::ranges::reverse(due_);
-    }
+    if (due_.empty()) decide();
     std::size_t most = scheduler_.kind() == Scheduler::Kind::queue ? SIZE_MAX : kMostChildren;
     if (site_.max_jobs > 0) most = site_.max_jobs;
-    while (!due_.empty() && live_.size() < most && !told_to_stop() && calendar_time() - start < kLongestRoundSeconds) {
+    while (!due_.empty() && live_.size() < most && (journal_.cancelled() || !told_to_stop()) &&
+           calendar_time() - start < kLongestRoundSeconds) {
       fleet_.as_of(start - site_.settle_seconds() / 3);
       journal_.submit(due_.back());
       LiveJob& job = watch(due_.back());
@@ -128,16 +139,15 @@ class Controller {
     const int number = job.job().number;
     const Conclusion conclusion = weigh_job(files_, job.results(), *ending);
     journal_.conclude(number, conclusion);
-    if (one_node()) {
+    if (job.job().tidies != 0) {
+      progress_.line(fmt::format("Tidying after job {}: {}", job.job().tidies, conclusion.detail));
+    } else if (one_node()) {
       show_steps(progress_, files_.plan, job.results(), std::exchange(steps_shown_, 0));
     } else if (!conclusion.failed.empty()) {
       progress_.line(fmt::format("{}: failed on {}", describe_job(job.job()), fold_hosts(conclusion.failed)));
     } else if (!journal_.cancelled() && conclusion.settled.size() < job.job().steps.size()) {
-      const auto unsettled = [](const StepResult& step) {
-        return step.ended && step.ended->outcome == Outcome::not_run;
-      };
-      const auto step = std::ranges::find_if(job.results().steps(), unsettled);
-      progress_.line(fmt::format("{}: {}", describe_job(job.job()), step->ended.value_or(StepEnded{}).detail));
+      progress_.line(
+          fmt::format("{}: {}", describe_job(job.job()), job.results().first_trouble().value_or(conclusion.detail)));
     }
     live_.erase(number);
     undecided_ = true;
@@ -146,6 +156,7 @@ class Controller {
   void show() {
     if (one_node() && !live_.empty()) {
       LiveJob& job = live_.begin()->second;
+      if (job.job().tidies != 0) return;
       job.follow();
       steps_shown_ = show_steps(progress_, files_.plan, job.results(), steps_shown_);
       if (job.results().steps().empty() && job.scheduler().kind() == Scheduler::Kind::queue)
@@ -157,7 +168,8 @@ class Controller {
 
   void rest() {
     Seconds interval = site_.poll_every * back_off_;
-    if (live_.begin()->second.scheduler().kind() != Scheduler::Kind::queue) interval = one_node() ? kTick : 10 * kTick;
+    if ((live_.empty() ? scheduler_ : live_.begin()->second.scheduler()).kind() != Scheduler::Kind::queue)
+      interval = one_node() ? kTick : 10 * kTick;
     const auto end = std::chrono::steady_clock::now() + interval;
     while (std::chrono::steady_clock::now() < end && (journal_.cancelled() || !interrupted())) {
       std::this_thread::sleep_for(std::min<Seconds>(kTick, interval));
@@ -169,10 +181,11 @@ class Controller {
   const Site& site_;
   Journal& journal_;
   Scheduler& scheduler_;
-  // For the test of the scheduler, which is never live beside another job.
+  // For jobs on this host, which are never live beside another job.
   const std::unique_ptr<Scheduler> this_host_ = make_local(site_);
   Lease& lease_;
   Fleet fleet_;
+  StabilityWatch stability_{files_, fleet_};
   Progress progress_;
   std::map<int, LiveJob> live_;  // by number
   std::vector<Job> due_;         // the next to submit is last

@@ -21,6 +21,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::seconds kSendEvery(60);
+constexpr std::chrono::milliseconds kMoment(200);
 constexpr std::chrono::seconds kRetryEvery(1);
 constexpr std::chrono::seconds kPatienceOnceInterrupted(5);
 constexpr std::size_t kMostLogBytes = 4 << 20;
@@ -104,6 +105,11 @@ void Courier::add(const Record& record) {
 void Courier::send() {
   const std::scoped_lock lock(load_->mutex);
   load_->seal();
+}
+
+void Courier::send_soon() {
+  const std::scoped_lock lock(load_->mutex);
+  load_->oldest = std::min(load_->oldest, Clock::now() - kSendEvery + kMoment);
 }
 
 void Courier::log(std::string_view text) {

@@ -23,6 +23,8 @@ class Courier {
   // It leaves within a minute, or with the next send().
   void add(const Record& record);
   void send();
+  // With whatever else comes in the next moment.
+  void send_soon();
   void log(std::string_view text);
 
   // Sends the rest and waits for all to arrive, but only briefly after an interrupt. What has not arrived by then is

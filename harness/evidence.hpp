@@ -16,7 +16,13 @@ struct RunFiles {
 // Closes `results` and fills in the rest of a conclusion that so far says only how the job ended.
 Conclusion weigh_job(const RunFiles& files, JobResults& results, Conclusion conclusion);
 
-// All that the run's ended jobs measured, and a measurement without a value for all that they did not.
-Run collect_run(const RunFiles& files);
+// A job that has ended, from the segments that the controller saw and no later ones. One that has vanished is waited
+// for until `deadline`.
+JobResults read_again(const RunFiles& files, const JobRecord& record, double deadline);
+
+// A run of these nodes, with what the plan and the scheduler say of them and no measurements.
+Run frame_of(const RunFiles& files, const Words& nodes);
+// A node's first job of its own gives its inventory.
+void add_inventory(Run& run, const JobResults& results);
 
 }  // namespace shakedown

@@ -22,6 +22,8 @@ struct Job {
   int follows = 0;                 // the job that it retests
   std::string partner;             // a proven node that only makes up the group: nothing here counts for or against it
   bool suspect = false;            // the other node was in a group that broke, and answers for it if this one does too
+  int tidies = 0;                  // it measures nothing, but removes what these steps of that job left behind
+  bool stability = false;          // it is one of the stability phase's mix
 
   // All but the partner.
   Words tested() const {
@@ -45,11 +47,16 @@ struct Conclusion {
   Steps broken;                        // those that went wrong on several nodes, by the fault of nobody knows which
   Steps redo;                          // those that are to have another job
   Steps retest;
+  Steps untidy;           // those that may have left files behind
+  std::string boot;       // of a stability job's one node
+  bool wrong = false;     // a stability job gave a wrong answer
+  bool void_job = false;  // a stability job that we cut short, or that a node which was down kept from starting
 };
 
 struct JobRecord {
   Job job;
   double submitted = 0;
+  double ended = 0;
   std::string id;  // the scheduler's; empty if its answer was never heard
   std::optional<Conclusion> conclusion;
   bool reopened = false;  // what it left unmeasured is wanted again

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "harness/watchdog.hpp"
 #include "platform/process.hpp"
 #include "platform/shell.hpp"
 #include "store/host_list.hpp"
@@ -28,17 +29,18 @@ std::string body_of(const RunFiles& files, const Job& job, const Words& setup) {
     body +=
         fmt::format("type module >/dev/null 2>&1 || {{ kept=$PATH; . /etc/profile; PATH=$kept:$PATH; }}\nset -e\n{}\n",
                     joined(setup, "\n"));
-  const Words agent{this_program(),
-                    "agent",
-                    directory.path(),
-                    "--job",
-                    std::to_string(job.number),
-                    "--name",
-                    files.journal.job_name(job.number),
-                    "--nodes",
-                    fold_hosts(job.nodes),
-                    "--steps",
-                    fmt::to_string(fmt::join(job.steps, ","))};
+  Words agent{this_program(),
+              "agent",
+              directory.path(),
+              "--job",
+              std::to_string(job.number),
+              "--name",
+              files.journal.job_name(job.number),
+              "--nodes",
+              fold_hosts(job.nodes),
+              "--steps",
+              fmt::to_string(fmt::join(job.steps, ","))};
+  if (job.tidies != 0) agent.insert(agent.end(), {"--tidy", files.journal.job_name(job.tidies)});
   return fmt::format("{}exec {}\n", body, shell_command(agent));
 }
 
@@ -51,6 +53,9 @@ JobRequest job_request(const RunFiles& files, const Job& job, const NodeStates& 
                      .script = std::filesystem::absolute(files.directory.script(job.number))};
   if (job.scope != Scope::controller) request.settings = site.jobs_of(site.class_of(job.nodes.front()));
   JobSettings& settings = request.settings;
+  if (job.scope == Scope::controller &&
+      std::ranges::any_of(job.steps, [&](int step) { return files.plan.step(step).benchmark->scope != job.scope; }))
+    settings.setup = site.jobs.setup;
   const auto state_of = [&](const std::string& node) { return states.contains(node) ? states.at(node) : NodeState{}; };
   if (settings.queue.empty()) settings.queue = state_of(job.nodes.front()).queue;
   if (settings.cores == 0) {
@@ -59,6 +64,7 @@ JobRequest job_request(const RunFiles& files, const Job& job, const NodeStates& 
       settings.cores = std::max(1, std::min(settings.cores, state_of(node).cores));
   }
   for (const int number : job.steps) request.walltime += files.plan.step(number).timeout + kSlackPerStep;
+  if (job.tidies != 0) request.walltime = job.steps.size() * (kLongestTidying + kSlackPerStep);
   if (settings.max_walltime > Seconds{}) request.walltime = std::min(request.walltime, settings.max_walltime);
   request.body = body_of(files, job, settings.setup);
   return request;

@@ -30,28 +30,47 @@ JobResults::JobResults(const Plan& plan, const Journal& journal, Job job)
     for (const std::string& node : job_.nodes) node_by_short_name_[short_host(node)] = node;
 }
 
+// Ranks give the names that their hosts call themselves by.
+void JobResults::rename(std::string& host) const {
+  const auto alias = journal_->node_by_hostname().find(host);
+  const auto found =
+      node_by_short_name_.find(short_host(alias == journal_->node_by_hostname().end() ? host : alias->second));
+  if (found != node_by_short_name_.end()) host = found->second;
+}
+
+Words JobResults::answerable(StepEnded ended) const {
+  if (job_.nodes.size() == 1) return job_.nodes;
+  if (ended.waiting.empty()) return job_.suspect ? job_.tested() : Words{};
+  for (std::string& host : ended.waiting) rename(host);
+  const std::set<std::string> waiting(ended.waiting.begin(), ended.waiting.end());
+  Words silent = job_.nodes;
+  std::erase_if(silent, [&](const std::string& node) { return waiting.contains(node); });
+  if (silent.empty() && job_.suspect) return job_.tested();
+  // When most are silent, it is likelier that their word was lost.
+  if (silent.size() + waiting.size() != job_.nodes.size() || silent.size() > waiting.size()) return {};
+  std::erase(silent, job_.partner);
+  return silent;
+}
+
 void JobResults::add(Record record) {
-  // Ranks give the names that their hosts call themselves by.
-  const auto rename = [&](std::string& host) {
-    const auto alias = journal_->node_by_hostname().find(host);
-    const auto found =
-        node_by_short_name_.find(short_host(alias == journal_->node_by_hostname().end() ? host : alias->second));
-    if (found != node_by_short_name_.end()) host = found->second;
-  };
   if (auto* inventory = std::get_if<Inventory>(&record)) {
     inventory_ = std::move(inventory->facts);
+    boot_ = inventory_[kBootFact];
+    inventory_.erase(kBootFact);
   } else if (const auto* began = std::get_if<StepBegan>(&record)) {
     steps_.push_back({*began});
+    const Step& step = plan_->step(began->step);
+    metrics_ = declared_metrics(*step.benchmark, step.arguments);
   } else if (auto* measurement = std::get_if<Measurement>(&record)) {
     if (job_.nodes.size() == 1) measurement->node = job_.nodes.front();
     rename(measurement->node);
-    std::ranges::for_each(measurement->peers, rename);
+    for (std::string& peer : measurement->peers) rename(peer);
     measurement->attempt = job_.attempt;
     measurement->provenance["step"] = std::to_string(steps_.at(steps_.size() - 1).began.step);
-    steps_.back().measurements.push_back(std::move(*measurement));
-    if (!job_.partner.empty()) drop_partners_figures(steps_.back().measurements, job_.partner);
-  } else {
-    end_step(std::get<StepEnded>(record), job_.nodes.size() == 1 || job_.suspect ? job_.tested() : Words{});
+    const Metric* metric = find_metric(metrics_, measurement->metric);
+    series_.add(steps_.back().measurements, std::move(*measurement), metric);
+  } else if (const auto* ended = std::get_if<StepEnded>(&record)) {
+    end_step(*ended, answerable(*ended));
     StepResult& step = steps_.back();
     step.broken = job_.nodes.size() > 1 && step.ended && step.ended->outcome == Outcome::not_run &&
                   step.ended->detail != kInterrupted;
@@ -62,6 +81,8 @@ void JobResults::end_step(StepEnded ended, const Words& blamed) {
   StepResult& result = steps_.at(steps_.size() - 1);
   const Step& step = plan_->step(result.began.step);
   const Words tested = job_.tested();
+  series_.close(result.measurements);
+  if (!job_.partner.empty()) drop_partners_figures(result.measurements, job_.partner);
   if (ended.outcome == Outcome::ok && blamed.empty() &&
       !still_owed(step, result.measurements, ended, tested, 1).empty())
     ended = {Outcome::error, "some nodes gave no figures; the launcher may have put the ranks elsewhere", ended.time};
@@ -72,6 +93,7 @@ void JobResults::end_step(StepEnded ended, const Words& blamed) {
       result.measurements.push_back(std::move(owed));
     }
   }
+  if (ended.outcome != Outcome::ok && ended.outcome != Outcome::not_run) result.blamed = blamed;
   if (ended.outcome != Outcome::ok && ended.outcome != Outcome::not_run && blamed.size() < tested.size()) {
     ended.outcome = Outcome::not_run;
     ended.detail = fmt::format("in the job on {}, {}", clipped(fold_hosts(job_.nodes), 100), ended.detail);
@@ -82,6 +104,12 @@ void JobResults::end_step(StepEnded ended, const Words& blamed) {
 std::size_t JobResults::uncut() const {
   const auto cut = [](const StepResult& step) { return !step.ended || step.ended->detail == kInterrupted; };
   return std::ranges::find_if(steps_, cut) - steps_.begin();
+}
+
+std::optional<std::string> JobResults::first_trouble() const {
+  for (const StepResult& step : steps_)
+    if (step.ended && step.ended->outcome != Outcome::ok) return step.ended->detail;
+  return std::nullopt;
 }
 
 void JobResults::close(const Conclusion& conclusion) {
@@ -113,7 +141,7 @@ std::vector<Measurement> still_owed(const Step& step, const std::vector<Measurem
       owed.push_back({.node = node,
                       .metric = metric.name,
                       // Apart from every real figure, so that no other attempt can outvote it.
-                      .parameters = {{"unfinished", step.benchmark->name}},
+                      .parameters = {{kUnfinished, step.benchmark->name}},
                       .provenance = {{"command", command_line(*step.benchmark, step.arguments, ranks)}},
                       .outcome = whole ? Outcome::error : ended.outcome,
                       .detail = whole ? "the benchmark ended without measuring it" : ended.detail});

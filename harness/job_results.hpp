@@ -8,8 +8,12 @@
 #include "harness/journal.hpp"
 #include "harness/plan.hpp"
 #include "harness/record.hpp"
+#include "harness/series_joiner.hpp"
 
 namespace shakedown {
+
+// The parameter of a measurement that stands for what a step still owed.
+inline constexpr const char* kUnfinished = "unfinished";
 
 // What is known of one execution of a step.
 struct StepResult {
@@ -17,6 +21,7 @@ struct StepResult {
   std::vector<Measurement> measurements;  // once it has ended in some node's fault, with those that it still owed
   std::optional<StepEnded> ended;         // not_run unless it gave its figures, or the fault is known to be a node's
   bool broken = false;                    // it went wrong on several nodes
+  Words blamed;                           // for its not ending well
 };
 
 // What a job's records add up to.
@@ -31,14 +36,20 @@ class JobResults {
 
   const Job& job() const { return job_; }
   const Facts& inventory() const { return inventory_; }
+  const std::string& boot() const { return boot_; }
   // Those begun so far, of which only the last may not have ended.
   const std::vector<StepResult>& steps() const { return steps_; }
   // Whether the agent has accounted for every step.
   bool complete() const { return steps_.size() == job_.steps.size() && steps_.back().ended; }
   // How many steps came to an end of their own, before the job was cut short.
   std::size_t uncut() const;
+  // Why the first step that did not run to its end did not.
+  std::optional<std::string> first_trouble() const;
 
  private:
+  void rename(std::string& host) const;
+  // Who answers for a step that ended so.
+  Words answerable(StepEnded ended) const;
   void end_step(StepEnded ended, const Words& blamed);
 
   const Plan* plan_;
@@ -46,7 +57,10 @@ class JobResults {
   Job job_;
   Facts node_by_short_name_;
   Facts inventory_;
+  std::string boot_;
   std::vector<StepResult> steps_;
+  std::vector<Metric> metrics_;  // of the last step
+  SeriesJoiner series_;          // likewise
 };
 
 // Measurements without a value that stand for what an ended step still owes on each of `nodes`, so that it cannot pass.

@@ -32,6 +32,8 @@ void job_fields(AnyJob& job, Visit visit) {
   visit("follows", job.follows);
   visit("partner", job.partner);
   visit("suspect", job.suspect);
+  visit("tidies", job.tidies);
+  visit("stability", job.stability);
 }
 
 template <class AnyConclusion, class Visit>
@@ -47,6 +49,10 @@ void conclusion_fields(AnyConclusion& conclusion, Visit visit) {
   visit("broken", conclusion.broken);
   visit("redo", conclusion.redo);
   visit("retest", conclusion.retest);
+  visit("untidy", conclusion.untidy);
+  visit("boot", conclusion.boot);
+  visit("wrong", conclusion.wrong);
+  visit("void", conclusion.void_job);
 }
 
 std::string encode(const std::string& text) { return text; }
@@ -82,6 +88,17 @@ auto reader(const Facts& line) {
 
 }  // namespace
 
+bool StabilityLog::is_unavailable(const std::string& node) const {
+  const auto found = unavailable.find(node);
+  return found != unavailable.end() && std::isinf(found->second.back().to);
+}
+
+double StabilityLog::watched(double now) const {
+  double seconds = now - began;
+  for (const Period& gap : unwatched) seconds -= gap.to - gap.from;
+  return seconds;
+}
+
 Journal::Journal(std::filesystem::path file) : file_(std::move(file)) {
   if (!std::filesystem::exists(file_)) return;
   const std::string text = read_file(file_);
@@ -90,7 +107,7 @@ Journal::Journal(std::filesystem::path file) : file_(std::move(file)) {
     try {
       apply(facts_from_json(std::string_view(text).substr(start, end - start)));
     } catch (const std::exception& error) {
-      throw InputError("{}:{}: the journal is damaged ({})", file_.string(), events_.size() + 1, error.what());
+      throw InputError("{}:{}: the journal is damaged ({})", file_.string(), lines_ + 1, error.what());
     }
   }
   if (start < text.size()) torn_at_ = start;
@@ -130,6 +147,27 @@ void Journal::repair(const Words& nodes, const std::string& note) {
   add("repaired", {{"nodes", encode(nodes)}, {"detail", note}});
 }
 
+void Journal::revise(int job, const Words& failed, const Steps& retest) {
+  add("revised", {{"job", encode(job)}, {"failed", encode(failed)}, {"retest", encode(retest)}});
+}
+
+void Journal::declare(const Words& nodes, Facts facts) {
+  facts["nodes"] = encode(nodes);
+  add("declared", facts);
+}
+
+Facts Journal::declared(const std::string& node) const {
+  const auto found = declaration_of_.find(node);
+  return found == declaration_of_.end() ? Facts{} : declarations_[found->second];
+}
+
+void Journal::remark(const std::string& kind, const Words& nodes, const std::string& detail) {
+  add(kind, {{"nodes", encode(nodes)}, {"detail", detail}});
+}
+
+void Journal::mark_unavailable(const Words& nodes, const std::string& reason) { remark("unavailable", nodes, reason); }
+void Journal::mark_available(const Words& nodes) { remark("available", nodes, ""); }
+
 void Journal::add(const std::string& event, Facts line) {
   line.insert({{"event", event}, {"time", format_number(calendar_time())}});
   if (torn_at_) std::filesystem::resize_file(file_, *torn_at_);
@@ -140,40 +178,89 @@ void Journal::add(const std::string& event, Facts line) {
 
 void Journal::apply(Facts line) {
   Event event{parse_quantity(line.at("time"), ""), "", line.at("event"), line["detail"]};
-  if (line.contains("job")) {
-    if (event.kind == "submitted") {
-      job_fields(jobs_.emplace_back(JobRecord{.submitted = event.time}).job, reader(line));
-      event.detail = "attempt " + line.at("attempt");
-    }
-    JobRecord& record = jobs_.at(std::stoi(line.at("job")) - 1);
-    if (event.kind == "accepted") record.id = split(event.detail, ' ', 2).back();
-    if (event.kind == "ended") conclusion_fields(record.conclusion.emplace(), reader(line));
-    if (line.contains("hostname")) node_by_hostname_[line["hostname"]] = record.job.nodes.front();
-    event.node = fold_hosts(record.job.nodes);
-    event.detail = fmt::format("job {}: {}", record.job.number, event.detail);
-  } else {
-    apply_to_run(event.kind, line);
-    if (event.kind == "added" || event.kind == "repaired") event.node = fold_hosts(split(line.at("nodes"), ','));
-  }
-  events_.push_back(
-      {event.time, clipped(event.node, kMostEventNodeBytes), event.kind, clipped(event.detail, kMostEventBytes)});
+  if (line.contains("job") ? apply_to_job(event, line) : apply_to_run(event, line))
+    events_.push_back(
+        {event.time, clipped(event.node, kMostEventNodeBytes), event.kind, clipped(event.detail, kMostEventBytes)});
+  // `resume` writes these before its controller starts.
+  if (event.kind != "reopened" && event.kind != "added" && event.kind != "repaired" && event.kind != "declared")
+    last_watched_ = event.time;
+  ++lines_;
 }
 
-void Journal::apply_to_run(const std::string& event, Facts& line) {
+bool Journal::apply_to_job(Event& event, Facts& line) {
+  if (event.kind == "submitted") {
+    job_fields(jobs_.emplace_back(JobRecord{.submitted = event.time}).job, reader(line));
+    event.detail = "attempt " + line.at("attempt");
+  }
+  JobRecord& record = jobs_.at(std::stoi(line.at("job")) - 1);
+  if (event.kind == "accepted") record.id = split(event.detail, ' ', 2).back();
+  if (event.kind == "ended") {
+    conclusion_fields(record.conclusion.emplace(), reader(line));
+    record.ended = event.time;
+  }
+  if (event.kind == "revised" && record.conclusion) {
+    record.conclusion->failed.clear();
+    record.conclusion->retest.clear();
+    std::erase_if(line, [](const auto& field) { return field.second.empty() || field.first == "detail"; });
+    conclusion_fields(*record.conclusion, reader(line));
+    return false;
+  }
+  if (line.contains("hostname")) node_by_hostname_[line["hostname"]] = record.job.nodes.front();
+  event.node = fold_hosts(record.job.nodes);
+  event.detail = fmt::format("job {}: {}", record.job.number, event.detail);
+  return !record.job.stability;
+}
+
+bool Journal::apply_to_run(Event& event, Facts& line) {
+  const std::string& kind = event.kind;
   Words nodes;
   reader(line)("nodes", nodes);
-  finished_ = event == "finished";
-  if (event == "started")
+  finished_ = kind == "finished";
+  if (kind == "started")
     std::tie(run_id_, plan_name_, command_) = std::tie(line.at("run"), line.at("plan"), line["detail"]);
-  if (event == "started" || event == "added") nodes_.insert(nodes_.end(), nodes.begin(), nodes.end());
-  if (event == "cancelled" || event == "reopened") cancelled_ = event == "cancelled";
-  const std::set<std::string> named(nodes.begin(), nodes.end());
-  for (JobRecord& record : jobs_) {
-    if (event == "reopened" && record.conclusion) record.reopened = true;
-    if (event != "repaired") continue;
-    for (const std::string& node : record.job.tested())
-      if (named.contains(node)) record.repaired.push_back(node);
+  else
+    event.node = fold_hosts(nodes);
+  if (kind == "started" || kind == "added") nodes_.insert(nodes_.end(), nodes.begin(), nodes.end());
+  if (kind == "cancelled" || kind == "reopened") cancelled_ = kind == "cancelled";
+  if (kind == "declared") {
+    for (const char* key : {"nodes", "time", "event", "detail"}) line.erase(key);
+    for (const std::string& node : nodes) declaration_of_[node] = declarations_.size();
+    declarations_.push_back(line);
+    return false;
   }
+  if (kind == "reopened")
+    for (JobRecord& record : jobs_) record.reopened = record.conclusion.has_value();
+  if (kind == "repaired") {
+    const std::set<std::string> named(nodes.begin(), nodes.end());
+    for (JobRecord& record : jobs_)
+      for (const std::string& node : record.job.tested())
+        if (named.contains(node)) record.repaired.push_back(node);
+  }
+  return apply_to_stability(event, nodes);
+}
+
+bool Journal::apply_to_stability(const Event& event, const Words& nodes) {
+  StabilityLog& log = stability_;
+  if (event.kind == "added" || event.kind == "repaired") {
+    if (!log.going()) log = {};
+    for (const std::string& node : event.kind == "added" && log.going() ? nodes : Words{})
+      log.unavailable[node] = {{.from = log.began, .reason = "it had not yet joined the run"}};
+    return true;
+  }
+  if (event.kind == "mix_began") {
+    log = {.began = event.time, .first_job = static_cast<int>(jobs_.size()) + 1};
+  } else if (event.kind == "mix_ended") {
+    log.ended = event.time;
+  } else if (event.kind == "unwatched") {
+    log.unwatched.push_back({last_watched_, event.time});
+  } else if (event.kind == "unavailable") {
+    for (const std::string& node : nodes) log.unavailable[node].push_back({.from = event.time, .reason = event.detail});
+  } else if (event.kind == "available") {
+    for (const std::string& node : nodes) log.unavailable.at(node).back().to = event.time;
+  } else if (event.kind != "watching") {
+    return true;
+  }
+  return false;
 }
 
 }  // namespace shakedown

@@ -43,6 +43,12 @@ LiveJob::LiveJob(const RunFiles& files, Scheduler& scheduler, Fleet& fleet, cons
       results_(files.plan, files.journal, job),
       segments_(files.directory, job.number, files.journal.job_name(job.number)) {}
 
+bool LiveJob::cancelled() const {
+  return files_.journal.cancelled() &&
+         (job().tidies == 0 ||
+          (!running() && calendar_time() - record().submitted > site().settle_seconds() + kStoppingSeconds));
+}
+
 void LiveJob::adopt() {
   const JobRequest request = job_request(files_, job(), fleet_.states());
   walltime_ = request.walltime;
@@ -93,7 +99,7 @@ std::optional<Conclusion> LiveJob::attend(std::span<const ListedJob> listed, dou
 std::optional<Conclusion> LiveJob::attend_blind(double outage, const std::string& problem) {
   follow();
   if (results_.complete()) return explain(calendar_time());
-  if (files_.journal.cancelled() && outage > site().settle_seconds())
+  if (cancelled() && outage > site().settle_seconds())
     return conclude(kCancelled + ", but the scheduler could not be told: " + problem);
   if (outage > site().max_wait.count()) return conclude("the scheduler stopped answering: " + problem);
   return std::nullopt;
@@ -108,7 +114,7 @@ std::optional<Conclusion> LiveJob::attend_waiting(std::span<const ListedJob> lis
   else if (now - record().submitted > site().max_wait.count())
     detail = fmt::format("the job had not started after {}: {}", format_quantity(site().max_wait.count(), "s"),
                          reason_of(scheduler_, first));
-  if (files_.journal.cancelled()) detail = kCancelled;
+  if (cancelled()) detail = kCancelled;
   if (detail.empty()) return std::nullopt;
   cancel(listed, false);
   return conclude(detail, lost);
@@ -124,7 +130,7 @@ std::optional<Conclusion> LiveJob::attend_running(std::span<const ListedJob> lis
     follow();
     return explain(now);
   }
-  if (!stopped_at_ && (overdue || files_.journal.cancelled())) {
+  if (!stopped_at_ && (overdue || cancelled())) {
     stopped_at_ = now;
     cancel(listed, false);
   }
@@ -145,7 +151,7 @@ std::optional<Conclusion> LiveJob::attend_gone(double now) {
 }
 
 std::optional<Conclusion> LiveJob::attend_unsent(double now) {
-  if (files_.journal.cancelled()) return conclude(kCancelled);
+  if (cancelled()) return conclude(kCancelled);
   if (refusal_.empty() || now - record().submitted <= site().max_wait.count()) return std::nullopt;
   return conclude("the job was never taken: " + refusal_);
 }
@@ -170,10 +176,11 @@ void LiveJob::cancel(std::span<const ListedJob> listed, bool force) {
 Conclusion LiveJob::explain(double now) {
   const std::size_t uncut = results_.uncut();
   if (uncut == job().steps.size()) return explain_finished(now);
-  if (files_.journal.cancelled()) return conclude(kCancelled);
+  if (cancelled()) return conclude(kCancelled);
   if (orphan_) {
     Conclusion conclusion = conclude("the job ended with its controller");
     conclusion.redo = job().steps;
+    conclusion.void_job = job().stability;
     return conclusion;
   }
 
@@ -234,6 +241,12 @@ Conclusion LiveJob::conclude(const std::string& detail, const Words& lost) {
   std::error_code taken;
   if (segments_.count() == 0) fs::create_directory(files_.directory.claim(job().number), taken);
   Conclusion conclusion{.detail = detail, .segments = segments_.count(), .lost = lost};
+  conclusion.void_job =
+      job().stability && (detail.starts_with(kCancelled) || (conclusion.segments == 0 && !lost.empty()));
+  // An agent that lives to see a step end tidies after it. The next step may have begun unseen.
+  if (conclusion.segments > 0 && !results_.complete() && job().tidies == 0)
+    for (const int step : std::span(job().steps).subspan(results_.uncut()))
+      if (files_.plan.step(step).benchmark->tidy) conclusion.untidy.push_back(step);
   // The others get another job without them.
   if (!lost.empty() && job().nodes.size() > 1) conclusion.redo = job().steps;
   return conclusion;

@@ -49,6 +49,8 @@ class LiveJob {
   Conclusion conclude(const std::string& detail, const Words& lost = {});
 
   const JobRecord& record() const { return files_.journal.job(job().number); }
+  // Tidying goes on all the same, if it can start soon.
+  bool cancelled() const;
   const Site& site() const { return files_.plan.site; }
 
   const RunFiles& files_;

@@ -50,6 +50,14 @@ class CommandLine {
     add_agent();
   }
 
+  // Before MPI starts. What is wrong with the words is left for execute() to say, once ranks can speak with one voice.
+  void prepare(int argc, const char* const* argv) try {
+    app_.parse(argc, argv);
+    if (benchmark_) prepare_environment(*benchmark_, bench_);
+  } catch (const std::runtime_error&) {
+    return;
+  }
+
   int execute(int argc, const char* const* argv) {
     try {
       app_.parse(argc, argv);
@@ -87,6 +95,8 @@ class CommandLine {
     add_text(run, "--scheduler", "NAME", run_.scheduler,
              "slurm, pbs, torque, moab, gridengine, lsf, custom, ssh, allocation or local (default: detected)");
     add_text(run, "--nodes", "LIST", run_.nodes, "the nodes to measure, such as n[001-500], or all");
+    add_text(run, "--duration", "TIME", run_.duration,
+             "how long the burn-in or the stability phase lasts, such as 12h or 8d");
     run.add_flag("--dry-run", run_.dry_run, "check everything, show the scripts and the node-hours, and stop");
     run.add_flag("--detach", run_.detach, kDetachHelp);
   }
@@ -121,10 +131,12 @@ class CommandLine {
       CLI::App& command = add(
           benchmark.name, benchmark.help, [this, &benchmark] { return bench_command(benchmark, bench_, ranks_); },
           bench);
+      command.preparse_callback([this, &benchmark](std::size_t) { benchmark_ = &benchmark; });
       for (const Parameter& parameter : benchmark.parameters) add_parameter(command, parameter);
       command.add_flag("--json", bench_.json, "print the measurements as JSON");
       add_text(command, "--stream", "FILE", bench_.stream, "")->group("");
       command.add_option("--launched-ranks", bench_.launched_ranks)->group("");
+      command.add_flag("--tidy", bench_.tidy)->group("");
     }
   }
 
@@ -162,6 +174,7 @@ class CommandLine {
     add_text(agent, "DIR", "", agent_.directory, "")->required();
     add_text(agent, "--name", "", agent_.name, "")->required();
     add_text(agent, "--nodes", "", agent_.nodes, "")->required();
+    add_text(agent, "--tidy", "", agent_.tidy, "");
     agent.add_option("--job", agent_.job)->required();
     agent.add_option("--steps", agent_.steps)->delimiter(',')->required();
   }
@@ -188,6 +201,7 @@ class CommandLine {
   const Communicator& ranks_;
   CLI::App app_{"Tells whether the nodes of a cluster are fit for use, and keeps the evidence.", "shakedown"};
   std::function<int()> action_;
+  const Benchmark* benchmark_ = nullptr;
   RunOptions run_;
   BenchOptions bench_;
   JudgeOptions judge_;
@@ -222,6 +236,9 @@ int execute(int argc, const char* const* argv, const Communicator& ranks) {
 
 int main(int argc, char** argv) {
   std::optional<shakedown::MpiSession> mpi;
-  if (argc > 1 && std::string_view(argv[1]) == "bench") mpi.emplace(argc > 2 && shakedown::is_single_threaded(argv[2]));
+  if (argc > 1 && std::string_view(argv[1]) == "bench") {
+    if (shakedown::under_launcher()) shakedown::CommandLine({}, {}).prepare(argc, argv);
+    mpi.emplace(argc > 2 && shakedown::is_single_threaded(argv[2]));
+  }
   return shakedown::execute(argc, argv, shakedown::Communicator::world());
 }

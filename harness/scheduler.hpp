@@ -55,6 +55,7 @@ struct NodeState {
   int cores = 0;
   std::string queue;  // where nodes belong to queues and the default queue lacks this one
   bool held = false;  // out of service until an operator says otherwise, even if it is down as well
+  bool busy = false;  // with some job
 
   bool usable() const { return kind == Kind::up || kind == Kind::reserved; }
   std::string describe() const { return note.empty() ? text : text + " (" + note + ")"; }
@@ -99,6 +100,10 @@ class Scheduler {
 
   // Empty if it keeps no list of nodes.
   virtual NodeStates nodes() { return {}; }
+  // What it says of its nodes' hardware, queues and switches, under the inventory's keys.
+  virtual std::map<std::string, Facts> declared() { return {}; }
+  // The longest walltime in each queue that is known to have a limit. The default queue is also under "".
+  virtual std::map<std::string, Seconds> queue_limits() { return {}; }
   // The commands that take a node out of service, and put nodes of one kind back. Empty if there are none.
   virtual Words drain_command(const std::string& /*node*/, const std::string& /*reason*/) const { return {}; }
   virtual Words return_command(const Words& /*nodes*/, NodeState::Kind /*kind*/) const { return {}; }

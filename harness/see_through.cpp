@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "acceptance/judge.hpp"
+#include "harness/collection.hpp"
 #include "harness/controller.hpp"
 #include "harness/progress.hpp"
 #include "harness/schedulers/list.hpp"

@@ -1,7 +1,9 @@
 #include "harness/selection.hpp"
 
+#include <algorithm>
 #include <set>
 
+#include "harness/progress.hpp"
 #include "harness/schedulers/list.hpp"
 #include "platform/topology.hpp"
 #include "store/host_list.hpp"
@@ -11,7 +13,7 @@ namespace shakedown {
 namespace {
 
 Words every_node(const Site& site, const NodeStates& states, const std::string& list) {
-  if (list.empty() && site.scheduler != "local" && site.scheduler != "allocation")
+  if (list.empty() && site.select.empty() && site.scheduler != "local" && site.scheduler != "allocation")
     throw InputError("which nodes should {} test? Give --nodes LIST{}, or --scheduler local to load this host, {}",
                      site.scheduler, states.empty() ? "" : " or --nodes all", node_name());
   if (states.empty()) throw InputError("--nodes: {} has no list of nodes, so name them", site.scheduler);
@@ -63,6 +65,8 @@ Words select_nodes(const Site& site, const NodeStates& states, const std::string
   std::erase_if(nodes, [&](const std::string& node) { return !seen.insert(short_host(node)).second; });
   if (seen.contains(kSchedulerNode))
     throw InputError("--nodes: the name \"{}\" is kept for the batch system", kSchedulerNode);
+  if (std::ranges::count(nodes, kClusterNode) > 0)
+    throw InputError("--nodes: the name \"{}\" is kept for all nodes together", kClusterNode);
   if (nodes.empty()) throw InputError("--nodes: the plan excludes them all");
   return nodes;
 }
@@ -75,6 +79,28 @@ std::vector<NodeClass> classes_by_queue(const Site& site, const NodeStates& stat
   for (const auto& [queue, nodes] : queues)
     classes.emplace_back(NodeClass{queue, fold_hosts(nodes), site.jobs}).jobs.queue = queue;
   return classes;
+}
+
+void learn_walltime_limits(Site& site, Scheduler& scheduler) try {
+  std::map<std::string, Seconds> limits = scheduler.queue_limits();
+  const auto learn = [&](JobSettings& jobs) {
+    if (jobs.max_walltime == Seconds{}) jobs.max_walltime = limits[jobs.queue];
+  };
+  for (NodeClass& node_class : site.classes) learn(node_class.jobs);
+  learn(site.jobs);
+} catch (const SchedulerError& error) {
+  Progress().line(fmt::format("Could not learn the queues' limits: {}", error.what()));
+}
+
+void record_declared(Journal& journal, Scheduler& scheduler, const Words& nodes) try {
+  if (nodes.empty()) return;
+  const std::map<std::string, Facts> declared = scheduler.declared();
+  std::map<Facts, Words> alike;
+  for (const std::string& node : nodes)
+    if (declared.contains(node)) alike[declared.at(node)].push_back(node);
+  for (const auto& [facts, names] : alike) journal.declare(names, facts);
+} catch (const SchedulerError& error) {
+  Progress().line(fmt::format("Could not learn what the scheduler says of the nodes: {}", error.what()));
 }
 
 }  // namespace shakedown

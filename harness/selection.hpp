@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "harness/journal.hpp"
 #include "harness/scheduler.hpp"
 
 // Which scheduler a run goes through, and which nodes it loads. All of these throw InputError.
@@ -20,5 +21,10 @@ Words select_nodes(const Site& site, const NodeStates& states, const std::string
 
 // A class for each queue that some of these nodes need because the default queue lacks them.
 std::vector<NodeClass> classes_by_queue(const Site& site, const NodeStates& states);
+
+// Gives the site and its classes their queues' limits on walltime, where the plan sets none and the scheduler has one.
+void learn_walltime_limits(Site& site, Scheduler& scheduler);
+// Journals what the scheduler says of these nodes, if it will.
+void record_declared(Journal& journal, Scheduler& scheduler, const Words& nodes);
 
 }  // namespace shakedown

@@ -29,6 +29,9 @@ void site_keys(Visit visit) {
   visit("name", &Site::scheduler);
   visit("nodes", &Site::nodes);
   visit("exclude", &Site::exclude);
+  visit("select", &Site::select);
+  visit("max-nodes", &Site::max_nodes);
+  visit("untested-after", &Site::untested_after);
   visit("results", &Site::results);
   visit("max-jobs", &Site::max_jobs);
   visit("max-wait", &Site::max_wait);
@@ -40,11 +43,7 @@ void site_keys(Visit visit) {
   visit("cancel", &Site::cancel);
 }
 
-// A second line would escape from a directive into the script.
-void read(const TomlValue& value, std::string& text) {
-  text = value.as_text();
-  if (printable(text) != text) value.refuse(value.key + ": must be one line, without control characters");
-}
+void read(const TomlValue& value, std::string& text) { text = one_line_text(value); }
 void read(const TomlValue& value, int& number) { number = integer_within(value, 1, 1'000'000); }
 void read(const TomlValue& value, Seconds& duration) { duration = positive_duration(value); }
 void read(const TomlValue& value, Words& words) {
@@ -55,10 +54,7 @@ void read(const TomlValue& value, Words& words) {
 std::string written(const std::string& text) { return toml_string(text); }
 std::string written(int number) { return std::to_string(number); }
 std::string written(Seconds duration) { return fmt::format("\"{} s\"", format_number(duration.count())); }
-std::string written(Words words) {
-  for (std::string& word : words) word = toml_string(word);
-  return "[" + joined(words, ", ") + "]";
-}
+std::string written(const Words& words) { return toml_array(words); }
 
 auto reader(const TomlValue& table, auto& target, Words& known) {
   return [&](const char* key, auto member) {
@@ -81,9 +77,31 @@ void parse_scheduler(const TomlValue& table, Site& site) {
   if (!site.nodes.empty()) table.at("nodes").parsed(expand_hosts);
   if (!site.exclude.empty()) table.at("exclude").parsed(expand_hosts);
   if (site.ssh.empty()) table.at("ssh").refuse("ssh: must name a program");
+  if (!site.select.empty() && site.select != "idle") table.at("select").refuse("select: the only choice is \"idle\"");
+}
+
+void parse_switch(const TomlValue& table, Site& site) {
+  table.allow_only({"name", "nodes"});
+  const std::string name = one_line_text(table.at("name"));
+  if (name.empty()) table.at("name").refuse("name: each switch needs one");
+  for (const std::string& node : table.at("nodes").parsed(expand_hosts))
+    if (const auto [entry, is_new] = site.switch_by_node.try_emplace(node, name); entry->second != name)
+      table.refuse(fmt::format(R"({} is on both the switches "{}" and "{}")", node, entry->second, name));
 }
 
 }  // namespace
+
+std::string toml_array(Words words) {
+  for (std::string& word : words) word = toml_string(word);
+  return "[" + joined(words, ", ") + "]";
+}
+
+// A second line would escape from a directive into the script.
+std::string one_line_text(const TomlValue& value) {
+  const std::string& text = value.as_text();
+  if (printable(text) != text) value.refuse(value.key + ": must be one line, without control characters");
+  return text;
+}
 
 Seconds positive_duration(const TomlValue& value) {
   const Seconds duration = value.parsed(parse_duration);
@@ -117,6 +135,8 @@ void Site::add_class(const NodeClass& node_class) {
 Site parse_site(const TomlValue& document) {
   Site site;
   if (const TomlValue* table = document.find("scheduler")) parse_scheduler(*table, site);
+  if (const TomlValue* switches = document.find("switch"))
+    for (const TomlValue& table : switches->as_array()) parse_switch(table, site);
   const TomlValue* tables = document.find("class");
   if (!tables) return site;
   for (const TomlValue& table : tables->as_array()) {
@@ -142,6 +162,10 @@ std::string site_to_toml(const Site& site) {
     text += fmt::format("\n[[class]]\nname = {}\nnodes = {}\n", written(node_class.name), written(node_class.nodes));
     job_keys(writer(node_class.jobs, site.jobs, text));
   }
+  std::map<std::string, Words> switches;
+  for (const auto& [node, name] : site.switch_by_node) switches[name].push_back(node);
+  for (const auto& [name, nodes] : switches)
+    text += fmt::format("\n[[switch]]\nname = {}\nnodes = {}\n", written(name), written(fold_hosts(nodes)));
   return text;
 }
 

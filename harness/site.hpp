@@ -40,7 +40,12 @@ struct Site {
   std::string results;
   JobSettings jobs;
   std::vector<NodeClass> classes;
-  std::map<std::string, std::string> class_by_node;  // only for nodes in a named class
+  std::map<std::string, std::string> class_by_node;   // only for nodes in a named class
+  std::map<std::string, std::string> switch_by_node;  // only for nodes in a [[switch]]
+
+  std::string select;  // "idle", or empty for all that were named
+  int max_nodes = 0;
+  Seconds untested_after{};
 
   int max_jobs = 0;
   Seconds max_wait = std::chrono::hours(24);
@@ -62,12 +67,15 @@ struct Site {
   void add_class(const NodeClass& node_class);
 };
 
-// From [scheduler] and [[class]]. The document's other keys are the caller's to check. Throws InputError.
+// From [scheduler], [[class]] and [[switch]]. The document's other keys are the caller's to check. Throws InputError.
 Site parse_site(const TomlValue& document);
 // The keys that differ from their defaults.
 std::string site_to_toml(const Site& site);
 
+std::string toml_array(Words words);
+
 // These throw InputError, with the place.
+std::string one_line_text(const TomlValue& value);
 Seconds positive_duration(const TomlValue& value);
 int integer_within(const TomlValue& value, int least, int most);
 

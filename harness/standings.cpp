@@ -17,7 +17,7 @@ Standing fresh_standing(const Plan& plan, const std::string& node, const std::st
     const bool planned = step.scope == Scope::controller
                              ? node == kSchedulerNode
                              : node != kSchedulerNode && (step.node_class.empty() || step.node_class == node_class);
-    standing.steps.push_back(planned ? Progress::open : Progress::not_planned);
+    standing.steps.push_back(planned && !step.stability ? Progress::open : Progress::not_planned);
   }
   return standing;
 }
@@ -43,11 +43,19 @@ void count_job(Standing& standing, const JobRecord& record, const Steps& steps, 
 
 }  // namespace
 
+bool Standing::has_failed() const { return unstable || among(failed, true); }
+
 std::string Standing::unfit_for(Scope phase) const {
   if (!absence.empty()) return absence;
   if (std::any_of(failed.begin(), failed.begin() + static_cast<int>(phase), [](bool bad) { return bad; }))
     return "the node was left out, having failed already";
   return phase == Scope::all_nodes && !broken.empty() ? "the node was left out, since its group's job broke" : "";
+}
+
+std::string Standing::unfit_for_stability() const {
+  if (node == kSchedulerNode) return "it is no node";
+  if (has_failed()) return "the node was left out, having failed already";
+  return absence;
 }
 
 std::vector<Standing> standings(const Plan& plan, const Journal& journal) {
@@ -61,11 +69,15 @@ std::vector<Standing> standings(const Plan& plan, const Journal& journal) {
   for (Standing& standing : all) by_name[standing.node] = &standing;
 
   for (const JobRecord& record : journal.jobs()) {
-    if (!record.repaired.empty()) continue;
-    const bool live = !record.conclusion;
-    for (const std::string& node : record.job.nodes) by_name.at(node)->busy = live;
-    if (live) continue;
-    const Conclusion conclusion = record.conclusion.value_or(Conclusion{});
+    if (!record.conclusion) {
+      for (const std::string& node : record.job.nodes)
+        if (by_name.contains(node)) by_name.at(node)->busy = true;
+      continue;
+    }
+    const Conclusion& conclusion = *record.conclusion;
+    for (const std::string& node : record.job.stability ? conclusion.failed : Words{})
+      by_name.at(node)->unstable |= !among(record.repaired, node);
+    if (!record.repaired.empty() || record.job.stability || record.job.tidies != 0) continue;
     // What a node had to do by itself, it owes again once it has fellows: none of that crossed the fabric.
     Steps steps = record.job.steps;
     if (record.job.nodes.size() == 1 && class_sizes[by_name.at(record.job.nodes.front())->node_class] > 1)

@@ -12,7 +12,7 @@ namespace {
 std::string title_of(const Plan& plan, const Job& job, std::size_t index) {
   return fmt::format("[{}/{}] {}: {}{}", index + 1, job.steps.size(), job.nodes.front(),
                      plan.step(job.steps[index]).benchmark->name,
-                     job.attempt > 1 ? fmt::format(" (retest {} of {})", job.attempt - 1, plan.retests) : "");
+                     job.follows != 0 ? fmt::format(" (retest {} of {})", job.attempt - 1, plan.retests) : "");
 }
 
 // The first thing that went wrong, or the figures if they are few, or their number.
@@ -42,7 +42,7 @@ std::size_t show_steps(Progress& progress, const Plan& plan, const JobResults& r
     progress.line(fmt::format("{} ({:.1f} s): {}", title, step.ended->time - step.began.time,
                               step.ended->outcome == Outcome::not_run
                                   ? "not_run: " + step.ended->detail
-                                  : summary_of(step.measurements, plan.step(step.began.step).benchmark->metrics)));
+                                  : summary_of(step.measurements, planned_metrics(plan))));
   }
   return shown;
 }

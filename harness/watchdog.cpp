@@ -9,11 +9,10 @@
 #include <utility>
 
 #include "harness/exit_status.hpp"
+#include "harness/vigil.hpp"
 #include "platform/interrupt.hpp"
 #include "platform/process.hpp"
 #include "platform/shell.hpp"
-#include "store/quantity.hpp"
-#include "store/text.hpp"
 
 namespace shakedown {
 namespace {
@@ -23,70 +22,6 @@ constexpr std::chrono::milliseconds kTick(50);
 constexpr Seconds kLongestTick(2);
 constexpr Seconds kSignalLag(1);
 constexpr std::size_t kKeptOutputBytes = 16384;
-
-// Each is spelt for Open MPI 4 and for 5. MPICH does all this by default.
-const std::map<std::string, std::string> kLauncherEnvironment{
-    // Ranks pin themselves, within the CPUs that they inherit. A launcher that binds them may ignore that mask.
-    {"OMPI_MCA_hwloc_base_binding_policy", "none"},
-    {"PRTE_MCA_hwloc_default_binding_policy", "none"},
-    {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
-    {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
-    {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
-    {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"}};
-
-// MPI on one node keeps to shared memory and loopback, even inside an allocation. Open MPI 5's launcher (PRTE) will not
-// start if it is confined to loopback, but with one host it has nobody to talk to.
-const std::map<std::string, std::string> kOneNodeEnvironment{{"OMPI_MCA_pml", "ob1"},
-                                                             {"OMPI_MCA_btl", "self,vader"},
-                                                             {"OMPI_MCA_osc", "^ucx"},
-                                                             {"OMPI_MCA_coll", "^hcoll,ucc"},
-                                                             {"UCX_TLS", "self,sm"},
-                                                             {"OMPI_MCA_ras", "^slurm,tm,gridengine,lsf"},
-                                                             {"OMPI_MCA_orte_default_hostfile", "none"},
-                                                             {"OMPI_MCA_plm_rsh_agent", "false"},
-                                                             {"OMPI_MCA_oob_tcp_if_include", "lo"},
-                                                             {"PRTE_MCA_ras", "^slurm,pbs,gridengine,lsf"},
-                                                             {"PRTE_MCA_plm_ssh_agent", "false"},
-                                                             {"HYDRA_RMK", "user"},
-                                                             {"HYDRA_LAUNCHER", "fork"},
-                                                             {"HYDRA_IFACE", "lo"}};
-
-const Words kOneNodeLauncher{"mpirun", "-n", "{ranks}"};
-const Words kLauncher{"mpirun", "-n", "{ranks}", "-N", "{ranks_per_node}", "--host", "{host_slots}"};
-
-Words launcher_for(const Launch& launch) {
-  const std::string slots = fmt::format(":{}", launch.node_ranks);
-  const Facts values{{"{ranks}", std::to_string(launch.ranks())},
-                     {"{ranks_per_node}", std::to_string(launch.node_ranks)},
-                     {"{nodes}", std::to_string(launch.nodes.size())},
-                     {"{hosts}", joined(launch.nodes, ",")},
-                     {"{host_slots}", joined(launch.nodes, slots + ",") + slots}};
-  Words words = launch.settings.launcher;
-  if (words.empty()) words = launch.nodes.size() > 1 ? kLauncher : kOneNodeLauncher;
-  for (std::string& word : words)
-    for (const auto& [name, value] : values)
-      if (const std::size_t at = word.find(name); at != std::string::npos) word.replace(at, name.size(), value);
-  return words;
-}
-
-Command command_for(const Step& step, const Launch& launch, const std::string& stream) {
-  Command command;
-  if (launch.ranks() > 1) {
-    command = {launcher_for(launch), kLauncherEnvironment};
-    if (launch.nodes.size() == 1 && launch.settings.launcher.empty())
-      command.environment.insert(kOneNodeEnvironment.begin(), kOneNodeEnvironment.end());
-  }
-  const Words bench{this_program(),
-                    "bench",
-                    step.benchmark->name,
-                    "--stream",
-                    stream,
-                    "--launched-ranks",
-                    std::to_string(launch.ranks())};
-  for (const Words& words : {launch.settings.wrapper, bench, step.arguments.words()})
-    command.arguments.insert(command.arguments.end(), words.begin(), words.end());
-  return command;
-}
 
 // Removes the whole lines from the front of `text`, and gives the records among them. The rest go to `on_other`.
 std::string take_marked_lines(std::string& text, const std::function<void(std::string_view)>& on_other) {
@@ -114,12 +49,12 @@ std::string complaint_in(std::string_view output) {
   return "";
 }
 
-StepEnded explain(const Step& step, const Ending& ending, bool started, const std::optional<StepEnded>& reported,
+StepEnded explain(const Vigil& vigil, const Ending& ending, const std::optional<StepEnded>& reported,
                   std::string_view output) {
+  const bool started = vigil.started();
   if (reported && ending.succeeded()) return *reported;
   if (interrupted()) return {Outcome::not_run, std::string(kInterrupted)};
-  if (ending.stopped && started)
-    return {Outcome::timeout, "the benchmark was stopped after " + format_quantity(step.timeout.count(), "s")};
+  if (started && (ending.stopped || vigil.stalled())) return vigil.timed_out();
   // A launcher, a library or a mount that does not work is a fault of the site's set-up, and says nothing of the node.
   if (!started)
     return {Outcome::not_run, fmt::format("its command {} before the benchmark had started{} (see the job's log)",
@@ -140,17 +75,21 @@ StepEnded watch_step(const Step& step, const Launch& launch, const std::function
   const Pipe stream;
   const bool piped = launch.nodes.size() == 1 && launch.settings.wrapper.empty();
   Command command =
-      command_for(step, launch, piped ? fmt::format("/proc/{}/fd/{}", getpid(), stream.writer.get()) : "-");
+      launch_command(step, launch,
+                     {"--stream", piped ? fmt::format("/proc/{}/fd/{}", getpid(), stream.writer.get()) : "-",
+                      "--launched-ranks", std::to_string(launch.ranks())});
   std::string output;
-  std::string mixed;
-  std::string unread;
-  command.on_error = [&](std::string_view text) {
+  const auto keep = [&](std::string_view text) {
     on_output(text);
     output += text;
     if (output.size() > 2 * kKeptOutputBytes) output.erase(0, output.size() - kKeptOutputBytes);
   };
-  command.on_output = [&](std::string_view text) { unread += take_marked_lines(mixed += text, command.on_error); };
-  if (piped) command.on_output = command.on_error;
+  // Stalls come from any rank, so they are marked in standard error, where they cannot break into a long record.
+  std::string mixed_output;
+  std::string mixed_error;
+  std::string marked;
+  command.on_output = [&](std::string_view text) { marked += take_marked_lines(mixed_output += text, keep); };
+  command.on_error = [&](std::string_view text) { marked += take_marked_lines(mixed_error += text, keep); };
 
   std::optional<Process> child;
   try {
@@ -160,37 +99,48 @@ StepEnded watch_step(const Step& step, const Launch& launch, const std::function
   }
   on_output(fmt::format("process {}: {}\n", child->id(), shell_command(command.arguments)));
 
-  bool started = false;
+  Vigil vigil(step);
   std::optional<StepEnded> reported;
+  std::string unread;
   const auto receive = [&] {
-    unread += stream.reader.read_all();
-    for (Record& record : take_records(unread)) {
-      if (std::holds_alternative<StepBegan>(record)) {
-        started = true;
-        on_output(fmt::format("process {} has started its benchmark\n", child->id()));
+    for (std::string* text : {&(unread += stream.reader.read_all()), &marked}) {
+      for (Record& record : take_records(*text)) {
+        vigil.hear(record);
+        if (std::holds_alternative<StepBegan>(record))
+          on_output(fmt::format("process {} has started its benchmark\n", child->id()));
+        if (auto* measurement = std::get_if<Measurement>(&record)) on_measurement(std::move(*measurement));
+        if (const auto* ended = std::get_if<StepEnded>(&record)) reported = *ended;
       }
-      if (auto* measurement = std::get_if<Measurement>(&record)) on_measurement(std::move(*measurement));
-      if (const auto* ended = std::get_if<StepEnded>(&record)) reported = *ended;
     }
   };
   auto last = std::chrono::steady_clock::now();
-  Seconds elapsed{};
   try {
-    while (!child->wait_for(kTick) && !interrupted() && elapsed < step.timeout) {
-      receive();
+    while (!child->wait_for(kTick) && !interrupted()) {
       const auto now = std::chrono::steady_clock::now();
-      elapsed += std::min<Seconds>(now - std::exchange(last, now), kLongestTick);
+      vigil.pass(std::min<Seconds>(now - std::exchange(last, now), kLongestTick));
+      receive();
+      if (vigil.over()) break;
     }
     const Ending ending = child->stop();
     receive();
+    keep(mixed_error);
     // A scheduler that ends a job signals all its processes, and the benchmark may hear of it before we do.
     for (Seconds waited{}; !ending.succeeded() && !ending.stopped && !interrupted() && waited < kSignalLag;
          waited += kTick)
       std::this_thread::sleep_for(kTick);
-    return explain(step, ending, started, reported, output);
+    return explain(vigil, ending, reported, output);
   } catch (const BadRecord& error) {
     return {Outcome::error, fmt::format("the benchmark sent {}", error.what())};
   }
+}
+
+void tidy_after(const Step& step, Launch launch, const std::function<void(std::string_view)>& on_output) try {
+  launch.node_ranks = 1;
+  const Completed done = run_process(launch_command(step, launch, {"--tidy"}), kLongestTidying);
+  on_output(
+      fmt::format("{}{}tidying after {}: it {}\n", done.output, done.error, launch.owner, done.ending.describe()));
+} catch (const std::system_error& error) {
+  on_output(fmt::format("tidying after {}: {}\n", launch.owner, error.what()));
 }
 
 }  // namespace shakedown

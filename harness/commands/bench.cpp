@@ -4,6 +4,7 @@
 
 #include <exception>
 #include <iostream>
+#include <mutex>
 
 #include "acceptance/judge.hpp"
 #include "benchmarks/context.hpp"
@@ -47,10 +48,16 @@ int stream_to_agent(const Step& step, const std::string& path, const Communicato
   Descriptor stream;
   if (ranks.rank() == 0)
     stream = path == "-" ? Descriptor(dup(STDOUT_FILENO), "standard output") : Descriptor(path, O_WRONLY | O_APPEND);
+  std::mutex sending;
   const auto send = [&](const Record& record) {
+    const std::scoped_lock lock(sending);
     stream.write_all(fmt::format("{}{}", path == "-" ? kRecordMark : "", record_to_line(record)));
   };
-  const Sink sink{.record = send, .progress = [](std::string_view text) { Progress().line(std::string(text)); }};
+  const Sink sink{
+      .record = send,
+      .progress = [](std::string_view text) { Progress().line(std::string(text)); },
+      .beat = [&] { send(Beat{}); },
+      .stall = [](const Stall& stall) { std::cerr << fmt::format("{}{}", kRecordMark, record_to_line(stall)); }};
   if (stream) send(StepBegan{});
   const StepEnded ended = run_on_all_ranks(step, ranks, sink, Caller::job);
   if (stream) send(ended);
@@ -65,17 +72,22 @@ Verdict verdict_of(const std::vector<Measurement>& measurements, const std::vect
 }
 
 int print_measurements(const Step& step, bool json, const Communicator& ranks) {
+  const std::vector<Metric> metrics = declared_metrics(*step.benchmark, step.arguments);
   std::vector<Measurement> measurements;
   StepEnded ended;
   {
     Progress progress;
-    const Sink sink{.record = [&](const Measurement& measurement) { measurements.push_back(measurement); },
-                    .progress = [&](std::string_view text) { progress.status(std::string(text)); }};
+    SeriesJoiner series;
+    const Sink sink{
+        .record = [&](const Measurement& one) { series.add(measurements, one, find_metric(metrics, one.metric)); },
+        .progress = [&](std::string_view text) { progress.status(std::string(text)); },
+        .stall =
+            [](const Stall& stall) { Progress().line(fmt::format("{} waits for {}", stall.node, stall.awaited)); }};
     ended = run_on_all_ranks(step, ranks, sink, Caller::user);
+    series.close(measurements);
   }
   int status = 0;
   if (ranks.rank() == 0) {
-    const std::vector<Metric> metrics = declared_metrics(*step.benchmark, step.arguments);
     const std::string node = step.benchmark->scope == Scope::controller ? kSchedulerNode : node_name();
     for (const Measurement& owed : still_owed(step, measurements, ended, {&node, 1}, ranks.size()))
       measurements.push_back(owed);
@@ -94,8 +106,18 @@ int print_measurements(const Step& step, bool json, const Communicator& ranks) {
 
 }  // namespace
 
+void prepare_environment(const Benchmark& benchmark, const BenchOptions& options) {
+  if (!benchmark.environment) return;
+  for (const auto& [name, value] : benchmark.environment(Arguments(benchmark.parameters, options.given)))
+    setenv(name.c_str(), value.c_str(), 0);
+}
+
 int bench_command(const Benchmark& benchmark, const BenchOptions& options, const Communicator& ranks) {
   const Step step{&benchmark, Arguments(benchmark.parameters, options.given)};
+  if (options.tidy) {
+    if (benchmark.tidy && !Context::owner().empty()) benchmark.tidy(step.arguments, Context::owner());
+    return 0;
+  }
   if (options.stream && ranks.size() != options.launched_ranks)
     throw InputError(
         "{} ranks were launched, but MPI counts {}; the launcher probably belongs to another MPI library than the one "

@@ -17,6 +17,8 @@ struct RunOptions {
   std::optional<std::string> site;
   std::optional<std::string> scheduler;
   std::optional<std::string> nodes;
+  std::optional<std::string> duration;
+  std::vector<std::string> baseline;
   bool dry_run = false;
   bool detach = false;
   std::string command;  // as typed, for the record
@@ -48,7 +50,10 @@ struct BenchOptions {
   bool json = false;
   std::optional<std::string> stream;  // where an agent wants the records, in place of any output
   int launched_ranks = 1;             // how many that agent asked for
+  bool tidy = false;                  // only remove what a killed execution for the same job left
 };
+// Sets those of the benchmark's variables that are not set. It must come before MPI starts.
+void prepare_environment(const Benchmark& benchmark, const BenchOptions& options);
 // Collective. InputError is thrown on every rank or on none.
 int bench_command(const Benchmark& benchmark, const BenchOptions& options, const Communicator& ranks);
 

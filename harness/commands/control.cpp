@@ -17,6 +17,7 @@
 #include "platform/files.hpp"
 #include "platform/shell.hpp"
 #include "store/host_list.hpp"
+#include "store/quantity.hpp"
 #include "store/text.hpp"
 
 namespace shakedown {
@@ -33,7 +34,7 @@ Plan plan_of(const RunDirectory& directory) {
 bool has_work(const Plan& plan, const Journal& journal) {
   Journal trial = journal.in_memory();
   trial.reopen();
-  return !next_jobs(plan, trial).empty();
+  return !next_jobs(plan, trial).empty() || (plan.stability.duration > Seconds{} && trial.stability().ended == 0);
 }
 
 Words new_nodes(const Plan& plan, const Journal& journal, Scheduler& scheduler, const std::string& list) {
@@ -89,17 +90,19 @@ int status_command(const std::string& run) {
   std::cout << printable(fmt::format("{} on {}: {}", journal.plan_name(), fold_hosts(journal.nodes()), state)) << '\n';
 
   const auto listing = journal.finished() ? std::map<std::string, ListedJob>{} : listing_of(plan.site);
+  if (const StabilityLog& log = journal.stability(); log.going())
+    std::cout << fmt::format("Stability: {} of {}\n", format_quantity(log.watched(journal.last_watched()), "s"),
+                             format_quantity(plan.stability.duration.count(), "s"));
   std::map<std::string, Words> remarks;
-  std::cout << run_table(
-      journal, journal.cancelled() ? std::vector<Job>{} : next_jobs(plan, journal), [&](const Job& job) {
-        const auto listed = listing.find(journal.job_name(job.number));
-        if (listed == listing.end()) return std::filesystem::exists(directory.claim(job.number));
-        if (listed->second.state == ListedJob::State::running) return true;
-        std::ranges::copy(job.nodes, std::back_inserter(remarks["waiting: " + listed->second.reason]));
-        return false;
-      });
+  std::cout << run_table(journal, next_jobs(plan, journal), [&](const Job& job) {
+    const auto listed = listing.find(journal.job_name(job.number));
+    if (listed == listing.end()) return std::filesystem::exists(directory.claim(job.number));
+    if (listed->second.state == ListedJob::State::running) return true;
+    std::ranges::copy(job.nodes, std::back_inserter(remarks["waiting: " + listed->second.reason]));
+    return false;
+  });
   for (const Standing& standing : standings(plan, journal)) {
-    if (std::ranges::count(standing.failed, true) > 0)
+    if (standing.has_failed())
       remarks["failed"].push_back(standing.node);
     else if (!standing.absence.empty())
       remarks["not measured: " + standing.absence].push_back(standing.node);
@@ -126,6 +129,7 @@ int resume_command(const ResumeOptions& options) {
   std::filesystem::remove(directory.cancel_request());
   if (journal.finished() || journal.cancelled()) journal.reopen();
   if (!added.empty()) journal.add_nodes(added);
+  record_declared(journal, *scheduler, added);
   if (!repaired.empty()) journal.repair(repaired, options.note.value_or(""));
   Progress().line(fmt::format("Resuming {} on {}", journal.plan_name(), fold_hosts(journal.nodes())));
   return see_run_through({plan, directory, journal}, *scheduler, lease, options.detach);

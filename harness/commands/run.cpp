@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <iostream>
+#include <utility>
 
 #include "harness/commands/commands.hpp"
+#include "harness/duration.hpp"
 #include "harness/job_request.hpp"
 #include "harness/next_jobs.hpp"
 #include "harness/progress.hpp"
+#include "harness/rotation.hpp"
 #include "harness/scheduler_checks/benchmark.hpp"
 #include "harness/schedulers/list.hpp"
 #include "harness/see_through.hpp"
@@ -21,9 +24,16 @@ namespace {
 
 Plan plan_of(const RunOptions& options) {
   Plan plan = load_plan(options.plan);
-  if (options.site) plan.site = load_site(*options.site);
+  if (options.site) {
+    // How nodes take turns belongs to the plan as much as to the site.
+    const Site own = std::exchange(plan.site, load_site(*options.site));
+    if (plan.site.select.empty()) plan.site.select = own.select;
+    if (plan.site.max_nodes == 0) plan.site.max_nodes = own.max_nodes;
+    if (plan.site.untested_after == Seconds{}) plan.site.untested_after = own.untested_after;
+  }
+  if (options.duration) at_place("--duration", [&] { set_duration(plan, parse_duration(*options.duration)); });
   if (options.criteria)
-    for (const Criterion& criterion : load_criteria(*options.criteria, all_metrics()))
+    for (const Criterion& criterion : load_criteria(*options.criteria, known_metrics(plan)))
       plan.criteria.push_back(criterion);
   Site& site = plan.site;
   site.scheduler = options.scheduler ? *options.scheduler : choose_scheduler(site.scheduler);
@@ -34,14 +44,14 @@ Plan plan_of(const RunOptions& options) {
 // A login node is not like the nodes, so what it would refuse is only a warning there.
 void check_steps(const Plan& plan) {
   for (const Step& step : plan.steps) {
-    if (step.scope == Scope::controller) {
+    if (step.benchmark->scope == Scope::controller) {
       at_place(step.place, [&] { check_testable(plan.site); });
       continue;
     }
     try {
       check_step(step, Topology::here());
     } catch (const InputError& error) {
-      if (plan.site.scheduler == "local") throw;
+      if (plan.site.scheduler == "local" || step.scope == Scope::controller) throw;
       Progress().line(fmt::format("Warning: a node like this host would not run {}", error.what()));
     }
   }
@@ -67,8 +77,13 @@ void show_dry_run(const RunFiles& files, Scheduler& scheduler, const NodeStates&
   text += "\n==> steps\n";
   for (int number = 0; const Step& step : plan.steps) {
     text += fmt::format("{}: {}\n", ++number, command_line(*step.benchmark, step.arguments, 1));
-    if (const std::string risk = step.scope == Scope::controller ? risk_of(step.arguments) : ""; !risk.empty())
-      text += fmt::format("   This can disturb other users: it {}\n", risk);
+    for (const std::string& hazard : step.benchmark->hazards ? step.benchmark->hazards(step.arguments) : Words{})
+      text += fmt::format("   This can disturb other users: it {}\n", hazard);
+  }
+  if (const double hours = plan.stability.duration.count() / 3600; hours > 0) {
+    text +=
+        fmt::format("\nThe stability phase then keeps all nodes busy for {}.\n", format_quantity(3600 * hours, "s"));
+    node_hours += hours * static_cast<double>(files.journal.nodes().size());
   }
   std::cout << text
             << fmt::format(
@@ -87,12 +102,20 @@ int run_command(const RunOptions& options) {
   const std::unique_ptr<Scheduler> scheduler = make_scheduler(site);
   const NodeStates states = require_nodes(*scheduler);
   const bool on_nodes = std::ranges::count(plan.steps, Scope::controller, &Step::scope) < std::ssize(plan.steps);
-  const Words nodes = on_nodes ? select_nodes(site, states, site.nodes) : Words{kSchedulerNode};
+  const std::filesystem::path folder = site.results.empty() ? "runs" : site.results;
+  const auto [nodes, overdue] =
+      on_nodes ? rotate(site, states, select_nodes(site, states, site.nodes),
+                        options.out ? std::filesystem::absolute(*options.out + "/..").lexically_normal() : folder)
+               : Rotation{{kSchedulerNode}};
+  const std::string untested = "not tested for over " + format_quantity(site.untested_after.count(), "s");
+  if (!overdue.empty()) Progress().line(fmt::format("{}: {}", fold_hosts(overdue), untested));
+  if (nodes.empty()) throw std::runtime_error("no node is idle, so nothing was measured");
   site.nodes = on_nodes && site.scheduler != "local" ? fold_hosts(nodes) : "";
   if (site.classes.empty() && site.jobs.queue.empty())
     for (const NodeClass& node_class : classes_by_queue(site, states)) site.add_class(node_class);
-  const RunDirectory directory(options.out ? std::filesystem::path(*options.out)
-                                           : fresh_run_path(site.results.empty() ? "runs" : site.results, plan.name));
+  learn_walltime_limits(site, *scheduler);
+  split_into_chains(plan);
+  const RunDirectory directory(options.out ? std::filesystem::path(*options.out) : fresh_run_path(folder, plan.name));
   check_vacant(directory);
   check_plan(plan);
   check_steps(plan);
@@ -113,6 +136,8 @@ int run_command(const RunOptions& options) {
   write_whole(directory.plan(), plan_to_toml(plan));
   Journal journal(directory.journal());
   journal.start(plan.name, options.command, nodes);
+  record_declared(journal, *scheduler, nodes);
+  if (!overdue.empty()) journal.remark("untested", overdue, untested);
   Progress().line(fmt::format("Running {} on {}{}, into {}", plan.name, fold_hosts(nodes),
                               site.scheduler == "local" ? "" : " through " + site.scheduler,
                               directory.path().string()));

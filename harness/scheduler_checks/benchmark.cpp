@@ -110,6 +110,14 @@ Words owes(const Arguments& arguments) {
   return names;
 }
 
+std::vector<std::string> hazards(const Arguments& arguments) {
+  const std::string check = arguments.get(kCheck);
+  if (check == "array" && arguments.get(kElements) > kMostHarmlessElements)
+    return {fmt::format("submits {} jobs at once", arguments.get(kElements))};
+  if (check == "walltime" || check == "memory") return {fmt::format("breaks a job's {} limit on purpose", check)};
+  return {};
+}
+
 }  // namespace
 
 void check_testable(const Site& site) {
@@ -117,13 +125,6 @@ void check_testable(const Site& site) {
     throw InputError(
         "the scheduler benchmark needs Slurm, PBS, Torque, Grid Engine or LSF, and the scheduler here is \"{}\"",
         site.scheduler);
-}
-
-std::string risk_of(const Arguments& arguments) {
-  const std::string check = arguments.get(kCheck);
-  if (check == "array" && arguments.get(kElements) > kMostHarmlessElements)
-    return fmt::format("submits {} jobs at once", arguments.get(kElements));
-  return check == "walltime" || check == "memory" ? fmt::format("breaks a job's {} limit on purpose", check) : "";
 }
 
 Benchmark scheduler_benchmark() {
@@ -134,6 +135,7 @@ Benchmark scheduler_benchmark() {
           .scope = Scope::controller,
           .check = check,
           .owes = owes,
+          .hazards = hazards,
           .run = run};
 }
 

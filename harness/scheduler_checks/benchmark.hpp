@@ -19,7 +19,5 @@ inline const DurationParameter kWait(
 
 // Throws InputError unless the site's scheduler is one that it can test.
 void check_testable(const Site& site);
-// What these arguments do that could disturb a production cluster: "submits 10000 jobs at once". Empty if nothing.
-std::string risk_of(const Arguments& arguments);
 
 }  // namespace shakedown

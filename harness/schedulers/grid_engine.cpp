@@ -120,6 +120,8 @@ class GridEngine : public Scheduler {
       if (letters.find_first_of("dDEco") != std::string::npos) state.kind = NodeState::Kind::drained;
       if (contains(letters, "u")) state.kind = NodeState::Kind::down;
       NodeState& best = states.try_emplace(queue.parent().attribute("name").value(), state).first->second;
+      state.busy = best.busy =
+          best.busy || leading_integer(queue.find_child_by_attribute("name", "slots_used").child_value()) > 0;
       const bool chosen = !queue_.empty() && best.text.ends_with(" in " + queue_);
       if (name == queue_ || (!chosen && std::pair(state.kind, -state.cores) < std::pair(best.kind, -best.cores)))
         best = state;

@@ -76,8 +76,10 @@ class Lsf : public Scheduler {
     for (const std::string& line : split(ask({"bhosts", "-w", "-X"}), '\n')) {
       const Words row = words_of(line);
       if (row.size() < 9 || row[0] == "HOST_NAME") continue;
-      NodeState& state =
-          states[row[0]] = {.text = row[1], .cores = leading_integer(row[3]), .held = row[1] == "closed_Adm"};
+      NodeState& state = states[row[0]] = {.text = row[1],
+                                           .cores = leading_integer(row[3]),
+                                           .held = row[1] == "closed_Adm",
+                                           .busy = leading_integer(row[4]) > 0};
       if (row[1] == "closed_Adm" || row[1] == "closed_LIM" || row[1] == "unreach")
         state.kind = NodeState::Kind::drained;
       if (row[1] == "unavail") state.kind = NodeState::Kind::down;

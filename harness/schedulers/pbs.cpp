@@ -62,6 +62,7 @@ class Pbs : public Scheduler {
     for (Facts& node : stanzas_of(ask({"pbsnodes", "-a"}), "")) {
       NodeState& state = states[node[""]] = pbs_node(node["state"], node["comment"], node["resources_available.ncpus"]);
       state.queue = node["queue"];
+      state.busy = !node["jobs"].empty();
     }
     return states;
   }

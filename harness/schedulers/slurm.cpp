@@ -9,6 +9,7 @@
 #include "harness/schedulers/list.hpp"
 #include "store/host_list.hpp"
 #include "store/quantity.hpp"
+#include "store/run.hpp"
 
 namespace shakedown {
 namespace {
@@ -41,6 +42,27 @@ NodeState::Kind kind_of(const std::string& state) {
 }
 
 Outcome blame_for(const std::string& state) { return state == "NODE_FAIL" ? Outcome::node_failure : Outcome::not_run; }
+
+// "gpu:a100:4(S:0-1,2),gpu:t4:1,mps:100" has five.
+int gpus_in(const std::string& resources) {
+  int gpus = 0;
+  for (const std::string& entry : split(resources, ','))
+    if (entry.starts_with("gpu:")) gpus += leading_integer(split(split(entry, '(').front(), ':').back());
+  return gpus;
+}
+
+// Without a tree topology Slurm lists no switch, or refuses the question.
+void add_switches(std::map<std::string, Facts>& nodes) try {
+  for (const std::string& line : split(ask({"scontrol", "show", "topology"}), '\n')) {
+    Facts fields;
+    for (const std::string& word : words_of(line)) fields[split(word, '=').front()] = split(word, '=').back();
+    if (fields["Level"] != "0" || fields["Nodes"].empty()) continue;
+    for (const std::string& node : expand_hosts(fields["Nodes"]))
+      nodes[node].try_emplace(kSwitchFact, fields["SwitchName"]);
+  }
+} catch (const SchedulerError&) {
+  return;
+}
 
 class Slurm : public Scheduler {
  public:
@@ -116,12 +138,47 @@ class Slurm : public Scheduler {
     const Words question{"sinfo", "--all", "--noheader", "--Node",
                          "--Format=NodeList:0|,StateComplete:0|,CPUs:0|,Partition:0|,Reason:0"};
     for (const Words& row : rows_of(ask(question), 5)) {
-      const NodeState state{kind_of(row[1]),         row[1], row[4] == "none" ? "" : row[4],
-                            leading_integer(row[2]), row[3], contains(row[1], "drain")};
+      const NodeState state{
+          kind_of(row[1]),
+          row[1],
+          row[4] == "none" ? "" : row[4],
+          leading_integer(row[2]),
+          row[3],
+          contains(row[1], "drain"),
+          !row[1].starts_with("idle") || contains(row[1], "completing") || contains(row[1], "reserved")};
       NodeState& known = states.try_emplace(row[0], state).first->second;
       if (row[3].ends_with('*')) known.queue.clear();
     }
     return states;
+  }
+
+  std::map<std::string, Facts> declared() override {
+    std::map<std::string, Facts> nodes;
+    const Words question{"sinfo", "--all", "--noheader", "--Node",
+                         "--Format=NodeList:0|,CPUs:0|,Memory:0|,Partition:0|,Gres:0"};
+    for (const Words& row : rows_of(ask(question), 5)) {
+      Facts& facts = nodes[row[0]];
+      facts[kDeclaredCoresFact] = row[1];
+      // Where memory is not configured, Slurm says one mebibyte.
+      if (const double mebibytes = leading_integer(row[2]); mebibytes > 1)
+        facts[kDeclaredMemoryFact] = format_number(mebibytes * 1024 * 1024);
+      facts[kDeclaredGpusFact] = std::to_string(gpus_in(row[4]));
+      // Sites make partitions for many ends, so only a node's first one speaks of its kind.
+      facts.try_emplace(kQueueFact, split(row[3], '*').front());
+    }
+    add_switches(nodes);
+    return nodes;
+  }
+
+  std::map<std::string, Seconds> queue_limits() override {
+    std::map<std::string, Seconds> limits;
+    for (const Words& row : rows_of(ask({"sinfo", "--all", "--noheader", "--format=%P|%l"}), 2)) {
+      if (!contains(row[1], ":")) continue;
+      const Seconds limit = parse_duration(split(row[1], ':').size() == 2 ? "0:" + row[1] : row[1]);
+      limits[split(row[0], '*').front()] = limit;
+      if (row[0].ends_with('*')) limits[""] = limit;
+    }
+    return limits;
   }
 
   Words drain_command(const std::string& node, const std::string& reason) const override {

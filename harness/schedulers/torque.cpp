@@ -60,9 +60,11 @@ class Torque : public Scheduler {
   NodeStates nodes() override {
     NodeStates states;
     const pugi::xml_document reply = ask_xml({"pbsnodes", "-x"});
-    for (const pugi::xml_node node : reply.child("Data").children("Node"))
-      states[node.child_value("name")] =
+    for (const pugi::xml_node node : reply.child("Data").children("Node")) {
+      NodeState& state = states[node.child_value("name")] =
           pbs_node(node.child_value("state"), node.child_value("note"), node.child_value("np"));
+      state.busy = !node.child("jobs").text().empty();
+    }
     return states;
   }
 

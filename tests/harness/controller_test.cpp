@@ -150,6 +150,7 @@ TEST(JobResults, APartnerAnswersOnlyForAWrongAnswerOfItsOwn) {
     results.add(StepBegan{2});
     results.add(Measurement{.node = "n2", .metric = "network.latency", .outcome = partners});
     results.add(Measurement{.node = "n1", .metric = "network.latency", .outcome = tested});
+    results.close({});
     Words nodes;
     for (const Measurement& kept : results.steps().at(0).measurements) nodes.push_back(kept.node);
     return nodes;

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "harness/plan.hpp"
+
+// Fitting a plan to the time that is asked for, and to the time that a queue allows. Both throw InputError.
+namespace shakedown {
+
+// Gives the stability phase this length, or drops it for zero. Without one, shares it among the divisible steps.
+void set_duration(Plan& plan, Seconds duration);
+
+// Makes each divisible step that would outlast its queue's limit a chain of shorter ones.
+void split_into_chains(Plan& plan);
+
+}  // namespace shakedown
