@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <climits>
+#include <set>
 #include <utility>
 
 #include "harness/stability/account.hpp"
 #include "harness/standings.hpp"
 #include "platform/clock.hpp"
+#include "store/results_file.hpp"
 
 namespace shakedown {
 namespace {
@@ -19,7 +21,10 @@ struct Reason {
 
 class Collection {
  public:
-  explicit Collection(const RunFiles& files) : files_(files), run_(frame_of(files, files.journal.nodes())) {}
+  Collection(const RunFiles& files, const Words& nodes) : files_(files), run_(frame_of(files, nodes)) {
+    if (std::filesystem::exists(files.directory.baseline()))
+      run_.baseline = read_results(files.directory.baseline()).baseline;
+  }
 
   void add(const JobRecord& record, const Conclusion& conclusion) {
     const Job& job = record.job;
@@ -49,10 +54,13 @@ class Collection {
   Run finish() && {
     chains_.close(chained_);
     for (Measurement& series : chained_) run_.measurements.add(std::exchange(series, {}));
+    return std::move(run_);
+  }
+
+  void add_all_unmeasured() {
     for (const Standing& standing : standings(files_.plan, files_.journal)) add_unmeasured(standing);
     const auto mix = std::ranges::find(files_.plan.steps, true, &Step::stability);
     for (const auto& [node, reason] : short_of_stability(files_.plan, files_.journal)) add_owed(*mix, node, reason);
-    return std::move(run_);
   }
 
  private:
@@ -123,11 +131,21 @@ class Collection {
 
 }  // namespace
 
+Run collect_so_far(const RunFiles& files, const Words& nodes) {
+  const std::set<std::string_view> wanted(nodes.begin(), nodes.end());
+  Collection collection(files, nodes);
+  for (const JobRecord& record : files.journal.jobs())
+    if (record.conclusion && !record.job.stability && wanted.contains(record.job.nodes.front()))
+      collection.add(record, *record.conclusion);
+  return std::move(collection).finish();
+}
+
 Run collect_run(const RunFiles& files) {
   const Journal& journal = files.journal;
-  Collection collection(files);
+  Collection collection(files, journal.nodes());
   for (const JobRecord& record : journal.jobs())
     if (record.conclusion) collection.add(record, *record.conclusion);
+  collection.add_all_unmeasured();
   Run run = std::move(collection).finish();
   run.name = journal.plan_name();
   run.command = journal.command();

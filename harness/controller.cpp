@@ -11,6 +11,7 @@
 #include "harness/next_jobs.hpp"
 #include "harness/run_table.hpp"
 #include "harness/schedulers/list.hpp"
+#include "harness/second_look.hpp"
 #include "harness/stability/watch.hpp"
 #include "harness/step_display.hpp"
 #include "platform/clock.hpp"
@@ -111,6 +112,7 @@ class Controller {
   void decide() {
     const bool ended = std::exchange(undecided_, false);
     if (ended) due_ = next_jobs(files_.plan, journal_);
+    if (ended && !journal_.cancelled() && second_look_.take(files_, due_)) due_ = next_jobs(files_.plan, journal_);
     if (due_.empty() && !journal_.cancelled()) due_ = stability_.next_jobs(!live_.empty(), ended);
     std::ranges::reverse(due_);
   }
@@ -186,6 +188,7 @@ class Controller {
   Lease& lease_;
   Fleet fleet_;
   StabilityWatch stability_{files_, fleet_};
+  SecondLook second_look_;
   Progress progress_;
   std::map<int, LiveJob> live_;  // by number
   std::vector<Job> due_;         // the next to submit is last

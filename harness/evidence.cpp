@@ -17,16 +17,16 @@ void add_measurements(Run& run, const StepResult& step) {
   for (const Measurement& measurement : step.measurements) run.measurements.add(measurement);
 }
 
-bool misses_criterion(Run run, const StepResult& step) {
+bool is_slow(Run run, const StepResult& step) {
   if (run.criteria.empty()) return false;
   add_measurements(run, step);
-  return std::ranges::any_of(judge(run).criteria, [](const CriterionVerdict& verdict) { return verdict.missed > 0; });
+  return !slow_steps(run, judge_job(run)).empty();
 }
 
 Words failed_in(const Run& run) {
   const std::set<std::string_view> tested(run.nodes.begin(), run.nodes.end());
   Words failed;
-  for (const NodeVerdict& node : judge(run).nodes)
+  for (const NodeVerdict& node : judge_job(run).nodes)
     if (node.verdict == Verdict::fail && tested.contains(node.name)) failed.push_back(node.name);
   return failed;
 }
@@ -109,8 +109,8 @@ Conclusion weigh_job(const RunFiles& files, JobResults& results, Conclusion conc
     if (outcome != Outcome::not_run) conclusion.settled.push_back(step.began.step);
     if (step.broken) conclusion.broken.push_back(step.began.step);
     // A step stays under test whatever a retest shows, because it takes a third attempt to settle two that disagree.
-    if (outcome == Outcome::ok && !files.plan.step(step.began.step).benchmark->divisible &&
-        (job.attempt > 1 || misses_criterion(frame, step)))
+    if (outcome == Outcome::ok && files.plan.step(step.began.step).can_be_retested() &&
+        (job.attempt > 1 || is_slow(frame, step)))
       conclusion.retest.push_back(step.began.step);
   }
   for (int earlier = job.follows; earlier != 0; earlier = files.journal.job(earlier).job.follows) {

@@ -66,7 +66,7 @@ Command launch_command(const Step& step, Launch launch, const Words& flags) {
     command.arguments = launcher_for(launch);
     command.environment.insert(kLauncherEnvironment.begin(), kLauncherEnvironment.end());
     if (launch.nodes.size() == 1 && launch.settings.launcher.empty())
-      command.environment.insert(kOneNodeEnvironment.begin(), kOneNodeEnvironment.end());
+      for (const auto& [name, value] : kOneNodeEnvironment) command.environment[name] = value;
   }
   // Launchers differ in which variables they take to other nodes.
   if (launch.nodes.size() > 1) {

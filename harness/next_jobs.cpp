@@ -107,6 +107,7 @@ class Planner {
         ++job.attempt;
       }
       std::erase_if(job.steps, [&](int step) { return followed.contains({job.follows, step}); });
+      if (job.steps.empty()) continue;
       const Members members = members_of(job);
       if (std::ranges::all_of(members, [](const Standing* member) { return !member->busy && member->absence.empty(); }))
         add(members, job);

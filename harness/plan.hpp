@@ -29,6 +29,8 @@ struct Step {
 
   // Whether the benchmark has such a parameter. The harness fills in "timeout" and "hosts".
   bool takes(const std::string& parameter) const;
+  // A long run has had time to show its speed, and no second one clears a sag.
+  bool can_be_retested() const { return !benchmark->divisible && !stability; }
   // Gives a parameter another value.
   void set(const std::string& parameter, const std::string& text);
 };

@@ -19,6 +19,8 @@ class RunDirectory {
   std::filesystem::path cancel_request() const { return path_ / "cancel"; }
   std::filesystem::path controller_log() const { return path_ / "controller.log"; }
   std::filesystem::path results() const { return path_ / "results.h5"; }
+  // The earlier runs that this one is judged against, if any.
+  std::filesystem::path baseline() const { return path_ / "baseline.h5"; }
   std::filesystem::path report() const { return path_ / "report.html"; }
 
   std::filesystem::path job(int number) const;

@@ -7,12 +7,12 @@
 namespace shakedown {
 namespace {
 
-constexpr std::size_t kMostSamples = 1000;
+constexpr std::size_t kLongestSeries = 1000;
 
 // The means over half as many equal stretches of time.
 std::vector<Sample> thinned(const std::vector<Sample>& samples) {
   const auto [first, last] = std::ranges::minmax(samples, {}, &Sample::time);
-  const double stretch = std::max(last.time - first.time, 1.0) / (kMostSamples / 2.0);
+  const double stretch = std::max(last.time - first.time, 1.0) / (kLongestSeries / 2.0);
   std::map<std::int64_t, std::pair<Sample, double>> sums;
   for (const Sample& sample : samples) {
     auto& [sum, count] = sums[static_cast<std::int64_t>((sample.time - first.time) / stretch)];
@@ -38,7 +38,7 @@ void SeriesJoiner::add(std::vector<Measurement>& list, Measurement measurement, 
     if (!is_new) {
       std::vector<Sample>& samples = list.at(place->second).samples;
       samples.insert(samples.end(), measurement.samples.begin(), measurement.samples.end());
-      if (samples.size() > kMostSamples) samples = thinned(samples);
+      if (samples.size() > kLongestSeries) samples = thinned(samples);
       return;
     }
   }

@@ -48,9 +48,11 @@ StepEnded Vigil::timed_out() const {
   // If it ended before all had spoken, silence proves nothing.
   if (elapsed_ - heard_ < kWaitForMoreStalls) ended.waiting.clear();
   Words told;
-  for (const auto& [awaited, hosts] : hosts_by_awaited)
-    if (told.size() < kMostStallsTold)
-      told.push_back(fmt::format("{} waited for {}", clipped(fold_hosts(hosts), 60), awaited));
+  // Those that waited for one node say more than those that waited for all.
+  for (const bool vague : {false, true})
+    for (const auto& [awaited, hosts] : hosts_by_awaited)
+      if (awaited.starts_with("all ") == vague && told.size() < kMostStallsTold)
+        told.push_back(fmt::format("{} waited for {}", clipped(fold_hosts(hosts), 60), awaited));
   ended.detail = "the job stalled: " + joined(told, "; ");
   return ended;
 }

@@ -27,10 +27,10 @@ Descriptor::~Descriptor() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
-std::string Descriptor::read_all() const {
+std::string Descriptor::read_all(std::size_t enough) const {
   std::string content;
   std::array<char, 16384> buffer{};
-  while (true) {
+  while (content.size() < enough) {
     const ssize_t count = read(descriptor_, buffer.data(), buffer.size());
     if (count > 0) {
       content.append(buffer.data(), count);
@@ -40,6 +40,7 @@ std::string Descriptor::read_all() const {
       throw_errno("cannot read " + name_);
     }
   }
+  return content;
 }
 
 void Descriptor::write_all(std::string_view bytes) const {

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -29,8 +30,9 @@ class Descriptor {
   int get() const { return descriptor_; }
   explicit operator bool() const { return descriptor_ >= 0; }
 
-  // Up to the end of the file or, if the descriptor does not block, all that is there now.
-  std::string read_all() const;
+  // Up to the end of the file or, if the descriptor does not block, all that is there now. It may stop once it has
+  // `enough`.
+  std::string read_all(std::size_t enough = SIZE_MAX) const;
   void write_all(std::string_view bytes) const;
   void sync() const;
 

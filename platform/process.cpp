@@ -87,8 +87,10 @@ Process::~Process() {
 }
 
 void Process::pass_on_output() const {
-  if (const std::string text = output_.reader.read_all(); !text.empty()) command_.on_output(text);
-  if (const std::string text = error_.reader.read_all(); !text.empty()) command_.on_error(text);
+  // A child that writes without end must not keep us here.
+  constexpr std::size_t kMostInPipe = 1 << 20;
+  if (const std::string text = output_.reader.read_all(kMostInPipe); !text.empty()) command_.on_output(text);
+  if (const std::string text = error_.reader.read_all(kMostInPipe); !text.empty()) command_.on_error(text);
 }
 
 void Process::reap_if_ended() {

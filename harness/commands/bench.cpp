@@ -5,6 +5,7 @@
 #include <exception>
 #include <iostream>
 #include <mutex>
+#include <thread>
 
 #include "acceptance/judge.hpp"
 #include "benchmarks/context.hpp"
@@ -64,44 +65,73 @@ int stream_to_agent(const Step& step, const std::string& path, const Communicato
   return 0;
 }
 
-Verdict verdict_of(const std::vector<Measurement>& measurements, const std::vector<Metric>& metrics) {
-  Run run{.metrics = metrics};
-  for (const Measurement& measurement : measurements) run.measurements.add(measurement);
-  run.nodes = run.measurements.node.labels();
-  return judge(run).verdict;
-}
+// The measurements of a benchmark that was started by hand. Any thread may use it.
+class Printout {
+ public:
+  Printout(const Step& step, bool json, int ranks) : step_(step), json_(json), ranks_(ranks) {}
+
+  void add(const Measurement& measurement) {
+    const std::scoped_lock lock(mutex_);
+    series_.add(measurements_, measurement, find_metric(metrics_, measurement.metric));
+  }
+
+  // Prints them, with what `owing` still owe, and gives the exit status.
+  int finish(const StepEnded& ended, const Words& owing) {
+    const std::scoped_lock lock(mutex_);
+    series_.close(measurements_);
+    for (const Measurement& owed : still_owed(step_, measurements_, ended, owing, ranks_))
+      measurements_.push_back(owed);
+    if (json_) {
+      std::cout << measurements_to_json(measurements_, metrics_);
+    } else {
+      write_measurements_text(std::cout, measurements_, metrics_);
+      write_methods_text(std::cout, measurements_);
+    }
+    std::cout.flush();
+    if (const auto advice = advice_on_idle_cores(measurements_)) Progress().line(*advice);
+
+    Run run{.metrics = metrics_};
+    for (const Measurement& measurement : measurements_) run.measurements.add(measurement);
+    run.nodes = run.measurements.node.labels();
+    const Judgement judgement = judge_job(run);
+    // What is wrong with a link or a series shows in no one figure.
+    for (const NodeVerdict& node : judgement.nodes)
+      for (const Finding& finding : node.findings)
+        if (const Metric* metric = find_metric(metrics_, finding.metric);
+            metric && (metric->kind == MetricKind::link || metric->kind == MetricKind::series))
+          Progress().line(fmt::format("{} {}: {}", to_string(finding.verdict), node.name, finding.message));
+    return exit_status(judgement.verdict);
+  }
+
+ private:
+  const Step& step_;
+  const bool json_;
+  const int ranks_;
+  const std::vector<Metric> metrics_ = declared_metrics(*step_.benchmark, step_.arguments);
+  std::mutex mutex_;
+  SeriesJoiner series_;
+  std::vector<Measurement> measurements_;
+};
 
 int print_measurements(const Step& step, bool json, const Communicator& ranks) {
-  const std::vector<Metric> metrics = declared_metrics(*step.benchmark, step.arguments);
-  std::vector<Measurement> measurements;
+  Printout printout(step, json, ranks.size());
+  // No agent is there to end the job. The launcher kills all ranks once one has gone, so each lets the others speak.
+  const auto give_up = [&](const Stall& stall) {
+    Progress().line(fmt::format("{} has waited too long for {}", stall.node, stall.awaited));
+    if (ranks.rank() == 0) printout.finish({Outcome::timeout}, {});
+    std::this_thread::sleep_for(kPatience);
+    std::_Exit(exit_status(Verdict::fail));
+  };
   StepEnded ended;
   {
     Progress progress;
-    SeriesJoiner series;
-    const Sink sink{
-        .record = [&](const Measurement& one) { series.add(measurements, one, find_metric(metrics, one.metric)); },
-        .progress = [&](std::string_view text) { progress.status(std::string(text)); },
-        .stall =
-            [](const Stall& stall) { Progress().line(fmt::format("{} waits for {}", stall.node, stall.awaited)); }};
+    const Sink sink{.record = [&](const Measurement& measurement) { printout.add(measurement); },
+                    .progress = [&](std::string_view text) { progress.status(std::string(text)); },
+                    .stall = give_up};
     ended = run_on_all_ranks(step, ranks, sink, Caller::user);
-    series.close(measurements);
   }
-  int status = 0;
-  if (ranks.rank() == 0) {
-    const std::string node = step.benchmark->scope == Scope::controller ? kSchedulerNode : node_name();
-    for (const Measurement& owed : still_owed(step, measurements, ended, {&node, 1}, ranks.size()))
-      measurements.push_back(owed);
-    if (json) {
-      std::cout << measurements_to_json(measurements, metrics);
-    } else {
-      write_measurements_text(std::cout, measurements, metrics);
-      write_methods_text(std::cout, measurements);
-    }
-    std::cout.flush();
-    if (const auto advice = advice_on_idle_cores(measurements)) Progress().line(*advice);
-    status = exit_status(verdict_of(measurements, metrics));
-  }
-  return static_cast<int>(ranks.max(status));
+  const std::string node = step.benchmark->scope == Scope::controller ? kSchedulerNode : node_name();
+  return static_cast<int>(ranks.max(ranks.rank() == 0 ? printout.finish(ended, {node}) : 0));
 }
 
 }  // namespace

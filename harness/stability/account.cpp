@@ -8,7 +8,7 @@
 
 #include "harness/stability/mix.hpp"
 #include "store/host_list.hpp"
-#include "store/quantity.hpp"
+#include "store/likeness.hpp"
 #include "store/text.hpp"
 
 namespace shakedown {
@@ -52,7 +52,7 @@ std::vector<Measurement> kept_from_mix(const JobResults& results) {
         // Apart from the figure's other attempts, which would outvote it.
         one.parameters["job"] = std::to_string(results.job().number);
       }
-      one.provenance["phase"] = "stability";
+      one.provenance[kPhaseFact] = kStabilityPhase;
       kept.push_back(std::move(one));
     }
   }

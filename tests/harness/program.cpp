@@ -90,6 +90,8 @@ Words Program::outcomes() const {
   const MeasurementTable table = results().measurements;
   Words seen;
   for (std::size_t row = 0; row < table.size(); ++row) {
+    const std::string& metric = table.metric[row];
+    if (metric.starts_with("network.") && metric != "network.latency" && metric != "network.bandwidth") continue;
     const std::string outcome = table.metric[row] + " " + std::string(to_string(table.outcome[row]));
     if (std::ranges::find(seen, outcome) == seen.end()) seen.push_back(outcome);
   }
