@@ -25,6 +25,7 @@ shakedown_library(kernels
   stencil.cpp
   sweep_order.cpp
   verification.cpp
+  word_sweeper.cpp
 )
 target_link_libraries(shakedown_kernels
   PUBLIC shakedown_platform

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <span>
 #include <string>
 
 #include "kernels/action.hpp"
@@ -67,6 +69,15 @@ class Backend {
   // At a global coordinate that has the field's parity and belongs to this rank. Many threads may read at once.
   virtual Spinor read(Field field, const Coordinate& x, int slice) const = 0;
 
+  // Another on the same lattice. The links that have been made are made again, in place.
+  void replace_gauge(GaugeField gauge) {
+    problem_.gauge = std::move(gauge);
+    remake_links();
+  }
+  // A field, or the links of the hop to a parity, as stored in the memory of the host or the GPU.
+  virtual std::span<const std::byte> stored(Field field) = 0;
+  virtual std::span<const std::byte> stored_links(Parity parity) = 0;
+
   // Collective.
   virtual void run(const Step& step) = 0;
   // As the steps so far leave them. Steps may only be queued, and then this waits for them.
@@ -78,6 +89,8 @@ class Backend {
   virtual Waits waits() const = 0;
 
  private:
+  virtual void remake_links() = 0;
+
   Problem problem_;
 };
 

@@ -1,7 +1,10 @@
 #include "platform/memory.hpp"
 
 #include <fmt/format.h>
+#include <linux/mempolicy.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -73,6 +76,12 @@ std::uint64_t memory_budget(const fs::path& root) {
           std::min(least, room_in_cgroups(root, {"sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss"}, group));
   }
   return least / 5 * 4;
+}
+
+std::optional<int> domain_of(const void* address) {
+  int domain = 0;
+  if (syscall(SYS_get_mempolicy, &domain, nullptr, 0UL, address, MPOL_F_NODE | MPOL_F_ADDR) != 0) return std::nullopt;
+  return domain;
 }
 
 Pages::Pages(std::size_t bytes) : bytes_(bytes) {

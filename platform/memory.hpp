@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 
 namespace shakedown {
@@ -11,6 +12,9 @@ namespace shakedown {
 // What all ranks on this node may use together: 80% of the least of the available memory, the room left in the
 // process's cgroups and the scheduler's allocation. `root` is where /proc and /sys are found.
 std::uint64_t memory_budget(const std::filesystem::path& root = "/");
+
+// The NUMA domain that holds the page at `address`, if the kernel says.
+std::optional<int> domain_of(const void* address);
 
 // Zeroed memory, on huge pages where the kernel allows. No page exists until it is written, so each lands in the NUMA
 // domain of the thread that first does.

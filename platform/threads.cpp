@@ -54,4 +54,9 @@ void pin_threads(const Topology& topology, std::span<const Core> cores) {
   if (failure) std::rethrow_exception(failure);
 }
 
+void dismiss_threads(const Topology& topology) {
+  omp_pause_resource_all(omp_pause_soft);
+  topology.unpin_this_thread();
+}
+
 }  // namespace shakedown

@@ -1,7 +1,12 @@
 #include "benchmarks/list.hpp"
 
+#include "benchmarks/burnin/parameters.hpp"
+
 namespace shakedown {
 
-std::vector<Benchmark> burnin_benchmarks() { return {}; }
+std::vector<Benchmark> burnin_benchmarks() {
+  using namespace burnin;
+  return {burnin_benchmark(), cores_benchmark(), latency_benchmark(), noise_benchmark()};
+}
 
 }  // namespace shakedown

@@ -18,26 +18,6 @@ Figure node_figure(Figure blank, Verification verification) {
   return blank;
 }
 
-// A figure without a metric for each GPU that the bus shows and CUDA does not, unless the user has hidden it.
-std::vector<Figure> unreachable(const VisibleGpus& visible, const std::vector<BusGpu>& bus) {
-  const Outcome outcome = visible.built_with_cuda ? Outcome::error : Outcome::not_run;
-  const std::string why = visible.why_none.empty() ? "CUDA does not list it" : visible.why_none;
-  if (const char* variable = std::getenv("CUDA_VISIBLE_DEVICES")) {
-    const std::size_t expected = gpus_left_visible(variable, bus.size());
-    if (visible.gpus.size() >= expected) return {};
-    return {node_figure(
-        {}, {outcome, fmt::format("CUDA_VISIBLE_DEVICES leaves {} of the GPUs on the PCI bus, but only "
-                                  "{} can be used{}",
-                                  expected, visible.gpus.size(), visible.why_none.empty() ? "" : ": " + why)})};
-  }
-  std::vector<Figure> figures;
-  for (const BusGpu& gpu : bus)
-    if (std::ranges::find(visible.gpus, gpu.pci, &GpuInfo::pci) == visible.gpus.end())
-      figures.push_back(
-          node_figure({.part = part_of({.pci = gpu.pci})}, {outcome, "it is on the PCI bus, but " + why}));
-  return figures;
-}
-
 Communicator ranks_that_see(const std::vector<GpuInfo>& gpus, const Communicator& node) {
   std::string uuids;
   for (const GpuInfo& gpu : gpus) uuids += gpu.uuid;
@@ -71,6 +51,25 @@ Verification attempt(const std::function<void()>& work) try {
   return Verification::error(error.what());
 } catch (const InputError& error) {
   return {Outcome::not_run, error.what()};
+}
+
+std::vector<Figure> unreachable(const VisibleGpus& visible, const std::vector<BusGpu>& bus) {
+  const Outcome outcome = visible.built_with_cuda ? Outcome::error : Outcome::not_run;
+  const std::string why = visible.why_none.empty() ? "CUDA does not list it" : visible.why_none;
+  if (const char* variable = std::getenv("CUDA_VISIBLE_DEVICES")) {
+    const std::size_t expected = gpus_left_visible(variable, bus.size());
+    if (visible.gpus.size() >= expected) return {};
+    return {node_figure(
+        {}, {outcome, fmt::format("CUDA_VISIBLE_DEVICES leaves {} of the GPUs on the PCI bus, but only "
+                                  "{} can be used{}",
+                                  expected, visible.gpus.size(), visible.why_none.empty() ? "" : ": " + why)})};
+  }
+  std::vector<Figure> figures;
+  for (const BusGpu& gpu : bus)
+    if (std::ranges::find(visible.gpus, gpu.pci, &GpuInfo::pci) == visible.gpus.end())
+      figures.push_back(
+          node_figure({.part = part_of({.pci = gpu.pci})}, {outcome, "it is on the PCI bus, but " + why}));
+  return figures;
 }
 
 GpuTeam::GpuTeam(const Context& context) : context_(context), bus_(gpus_on_bus(context.topology())) {

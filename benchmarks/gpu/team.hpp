@@ -26,6 +26,9 @@ Figure of_gpu(Figure figure, const GpuInfo& gpu);
 // A pass, or what `work` threw: a hang is a timeout and another GpuError an error. After an InputError it was not run.
 Verification attempt(const std::function<void()>& work);
 
+// A figure without a metric for each GPU that the bus shows and CUDA does not, unless the user has hidden it.
+std::vector<Figure> unreachable(const VisibleGpus& visible, const std::vector<BusGpu>& bus);
+
 // The ranks that see the same GPUs deal them out among themselves. All but the accessors are collective.
 class GpuTeam {
  public:

@@ -17,6 +17,7 @@ class HealthWatch {
   // Errors count from now.
   explicit HealthWatch(const std::string& pci);
 
+  const Nvml& nvml() const { return nvml_; }
   // While the GPU is busy, since an idle one slows its link and its clocks.
   void sample();
   // One for each of metrics().

@@ -25,6 +25,8 @@ class CpuBackend final : public Backend {
     fields_.fill(field, values);
   }
   Spinor read(Field field, const Coordinate& x, int slice) const override { return fields_.read(field, x, slice); }
+  std::span<const std::byte> stored(Field field) override { return fields_.stored(field); }
+  std::span<const std::byte> stored_links(Parity parity) override { return fields_.stored_links(parity); }
   void run(const Step& step) override;
   Scalars scalars() const override { return scalars_; }
   Method method() const override;
@@ -33,6 +35,7 @@ class CpuBackend final : public Backend {
  private:
   using Worker = Team<T>::Worker;
 
+  void remake_links() override { fields_.remake_links(); }
   const Action& action() const { return problem().action; }
   bool from_memory() const { return out_of_cache(fields_.bytes_in_use(), team_.size()); }
   Epilogue<T> epilogue_of(const Step& step) const;

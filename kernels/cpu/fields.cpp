@@ -47,8 +47,21 @@ void CpuFields<T>::put_link(T* links, Stencil::Place place, int hop, const Matri
 
 template <class T>
 const T* CpuFields<T>::links(Parity parity) {
-  if (!links_[parity].template as<T>().empty()) return links_[parity].template as<T>().data();
-  links_[parity] = Pages(stencil_.blocks() * links_length_ * sizeof(T));
+  if (links_[parity].template as<T>().empty()) {
+    links_[parity] = Pages(stencil_.blocks() * links_length_ * sizeof(T));
+    make_links(parity);
+  }
+  return links_[parity].template as<T>().data();
+}
+
+template <class T>
+void CpuFields<T>::remake_links() {
+  for (const Parity parity : {kEven, kOdd})
+    if (!links_[parity].template as<T>().empty()) make_links(parity);
+}
+
+template <class T>
+void CpuFields<T>::make_links(Parity parity) {
   T* links = links_[parity].template as<T>().data();
   if (problem_.action.staggered()) {
     for_each_own_place(parity, [&](Stencil::Place place, const Coordinate&) {
@@ -63,7 +76,6 @@ const T* CpuFields<T>::links(Parity parity) {
         put_link(links, place, hop, problem_.gauge.link_along(x, hop_number(hop)));
     });
   }
-  return links;
 }
 
 template <class T>

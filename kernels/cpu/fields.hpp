@@ -29,6 +29,14 @@ class CpuFields {
   T* operator[](Field field) const { return fields_[static_cast<int>(field)].template as<T>().data() + stagger(field); }
   // Those of the hop to `parity`, made when first asked for: a timing of one hop needs only half of them.
   const T* links(Parity parity);
+  void remake_links();
+
+  std::span<const std::byte> stored(Field field) const {
+    return {reinterpret_cast<const std::byte*>((*this)[field]), field_bytes()};
+  }
+  std::span<const std::byte> stored_links(Parity parity) {
+    return std::as_bytes(std::span(links(parity), stencil_.blocks() * links_length_));
+  }
 
   void fill(Field field, const SpinorField& values);
   Spinor read(Field field, const Coordinate& x, int slice) const;
@@ -39,6 +47,7 @@ class CpuFields {
   std::size_t field_bytes() const { return stencil_.blocks() * block_length_ * sizeof(T); }
   T* first_real(Field field, Stencil::Place place, int slice) const;
   void put_link(T* links, Stencil::Place place, int hop, const Matrix& link) const;
+  void make_links(Parity parity);
   void for_each_own_place(Parity parity, const auto& visit) const;
 
   const Problem& problem_;

@@ -59,6 +59,8 @@ class GpuBackend final : public Backend {
   void fill(Field field, const SpinorField& values) override { fields_.fill(field, values); }
   void fetch(Field field) override { fields_.fetch(field); }
   Spinor read(Field field, const Coordinate& x, int slice) const override { return fields_.read(field, x, slice); }
+  std::span<const std::byte> stored(Field field) override { return fields_.stored(field); }
+  std::span<const std::byte> stored_links(Parity parity) override { return fields_.stored_links(parity); }
   int queue_depth() const override { return 10; }
   Waits waits() const override { return halo_.waits(); }
 
@@ -96,6 +98,7 @@ class GpuBackend final : public Backend {
   }
 
  private:
+  void remake_links() override { fields_.remake_links(); }
   const Action& action() const { return problem().action; }
   DeviceScalars* device_scalars() const { return static_cast<DeviceScalars*>(scalars_.get()); }
 

@@ -13,10 +13,24 @@ Chunk<T>* GpuFields<T>::operator[](Field field) {
 
 template <class T>
 const Chunk<T>* GpuFields<T>::links(Parity parity) {
-  if (links_[parity]) return static_cast<const Chunk<T>*>(links_[parity].get());
+  if (!links_[parity]) {
+    links_[parity] = gpu_.allocate(link_bytes());
+    make_links(parity);
+  }
+  return static_cast<const Chunk<T>*>(links_[parity].get());
+}
+
+template <class T>
+void GpuFields<T>::remake_links() {
+  for (const Parity parity : {kEven, kOdd})
+    if (links_[parity]) make_links(parity);
+}
+
+template <class T>
+void GpuFields<T>::make_links(Parity parity) {
   const Action& action = problem_.action;
   const std::size_t sites = stencil_.blocks();
-  const Pages host(sites * link_offset(action.staggered(), action.hops()) * sizeof(T));
+  const Pages host(link_bytes());
   const auto put = [&](std::size_t site, int hop, const Matrix& link) {
     const Element reals{&host.as<Chunk<T>>()[site], sites};
     const int first = link_offset(action.staggered(), hop);
@@ -36,8 +50,8 @@ const Chunk<T>* GpuFields<T>::links(Parity parity) {
       for (int hop = 0; hop < action.hops(); ++hop) put(site, hop, problem_.gauge.link_along(x, hop_number(hop)));
     }
   }
-  links_[parity] = upload(gpu_, host.as<T>());
-  return static_cast<const Chunk<T>*>(links_[parity].get());
+  gpu_.copy(links_[parity].get(), host.as<T>().data(), link_bytes());
+  gpu_.wait();
 }
 
 template <class T>

@@ -33,12 +33,24 @@ class GpuFields {
   const Chunk<T>* links(Parity parity);
   const Chunk<std::uint32_t>* neighbours(Parity parity);
   const Ghost* ghosts(Parity parity);
+  void remake_links();
+
+  std::span<const std::byte> stored(Field field) {
+    return {reinterpret_cast<const std::byte*>((*this)[field]), field_bytes()};
+  }
+  std::span<const std::byte> stored_links(Parity parity) {
+    return {reinterpret_cast<const std::byte*>(links(parity)), link_bytes()};
+  }
 
   void fill(Field field, const SpinorField& values);
   void fetch(Field field);
   Spinor read(Field field, const Coordinate& x, int slice) const;
 
  private:
+  void make_links(Parity parity);
+  std::size_t link_bytes() const {
+    return sizeof(T) * stencil_.blocks() * link_offset(problem_.action.staggered(), problem_.action.hops());
+  }
   std::size_t plane() const { return std::size_t{stencil_.blocks()} * problem_.action.slices(); }
   std::size_t field_bytes() const {
     return plane() * Chunk<T>::needed_for(2 * problem_.action.components()) * sizeof(Chunk<T>);

@@ -1,5 +1,6 @@
 #include "kernels/gpu/norm_kernels.hpp"
 #include "kernels/gpu/step_kernel.hpp"
+#include "kernels/gpu/word_kernels.hpp"
 
 namespace shakedown::qcd::gpu {
 

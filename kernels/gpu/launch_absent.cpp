@@ -1,6 +1,7 @@
 // A build without the CUDA Toolkit never has a Gpu to launch on.
 #include "kernels/gpu/norm_kernels.hpp"
 #include "kernels/gpu/step_kernel.hpp"
+#include "kernels/gpu/word_kernels.hpp"
 
 namespace shakedown::qcd::gpu {
 

@@ -11,5 +11,7 @@ SHAKEDOWN_LAUNCHES(double, false)
 SHAKEDOWN_LAUNCHES(double, true)
 template void launch(Gpu&, const SumKernel&, const Shape&);
 template void launch(Gpu&, const RecordKernel&, const Shape&);
+template void launch(Gpu&, const DigestKernel&, const Shape&);
+template void launch(Gpu&, const RewriteKernel&, const Shape&);
 
 #undef SHAKEDOWN_LAUNCHES

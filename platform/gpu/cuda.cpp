@@ -139,7 +139,7 @@ void Gpu::wait(Stream stream) {
     state_->hung = std::chrono::steady_clock::now() > deadline;
     if (state_->hung)
       throw GpuHang(fmt::format("work on the GPU did not finish within {} s", state_->patience.count()));
-    std::this_thread::yield();
+    sleeps_ ? std::this_thread::sleep_for(std::chrono::microseconds(50)) : std::this_thread::yield();
   }
   check(status, "finish its work");
 }

@@ -72,6 +72,8 @@ class Gpu {
   void order(Stream earlier, Stream later);
   // Throws GpuHang when its patience runs out.
   void wait(Stream stream = Stream::compute);
+  // From now on wait() leaves the core to others, and may return a tenth of a millisecond late.
+  void sleep_while_waiting() { sleeps_ = true; }
 
   // For launching kernels: makes this the calling thread's GPU, and gives the compute stream's handle.
   void* select();
@@ -82,6 +84,7 @@ class Gpu {
   struct State;
   GpuInfo info_;
   std::unique_ptr<State> state_;
+  bool sleeps_ = false;
 };
 
 }  // namespace shakedown

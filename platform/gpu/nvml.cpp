@@ -115,6 +115,8 @@ Reading Nvml::read(Sensor sensor) const {
       return number<unsigned>("nvmlDeviceGetPcieReplayCounter");
     case Sensor::celsius:
       return number<unsigned>("nvmlDeviceGetTemperature", 0);
+    case Sensor::critical_celsius:
+      return number<unsigned>("nvmlDeviceGetTemperatureThreshold", 1);
     case Sensor::milliwatts:
       return number<unsigned>("nvmlDeviceGetPowerUsage");
     case Sensor::megahertz:

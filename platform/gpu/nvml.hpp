@@ -36,6 +36,7 @@ enum class Sensor {
   pcie_width_possible,
   pcie_replays,
   celsius,
+  critical_celsius,  // at which the hardware slows itself down
   milliwatts,
   megahertz,  // of the multiprocessors
 };

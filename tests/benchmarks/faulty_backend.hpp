@@ -26,11 +26,15 @@ class Faulty : public Backend {
   }
   void fill(Field field, const SpinorField& values) override { real_->fill(field, values); }
   Spinor read(Field field, const Coordinate& x, int slice) const override { return real_->read(field, x, slice); }
+  std::span<const std::byte> stored(Field field) override { return real_->stored(field); }
+  std::span<const std::byte> stored_links(Parity parity) override { return real_->stored_links(parity); }
   Scalars scalars() const override { return real_->scalars(); }
   Method method() const override { return real_->method(); }
   Waits waits() const override { return real_->waits(); }
 
  private:
+  void remake_links() override { real_->replace_gauge(problem().gauge); }
+
   std::unique_ptr<Backend> real_;
   double error_;
   std::function<bool(const Step&)> strikes_;

@@ -5,6 +5,7 @@
 
 #include "kernels/gpu/norm_kernels.hpp"
 #include "kernels/gpu/step_kernel.hpp"
+#include "kernels/gpu/word_kernels.hpp"
 #include "tests/emulated_gpu/runtime.hpp"
 
 namespace shakedown::qcd::gpu {

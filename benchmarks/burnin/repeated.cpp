@@ -1,0 +1,50 @@
+#include "benchmarks/burnin/repeated.hpp"
+
+#include <fmt/format.h>
+
+namespace shakedown::burnin {
+
+void Repeated::load(std::uint64_t seed) {
+  seed_ = seed;
+  results_.clear();
+  first_.reset();
+  inputs_ = sealed(make_inputs(seed));
+  if (const auto fault = start()) fail(*fault);
+}
+
+void Repeated::step(Meter& meter) {
+  results_.clear();
+  std::vector<Seal> results = sealed(work(meter));
+  Digest digest;
+  for (const Seal& result : results) digest.merge(result.digest);
+  if (!first_) first_ = digest;
+  if (digest != *first_) fail(fmt::format("{} gave another result when repeated", name_), digest.bits_unlike(*first_));
+  results_ = std::move(results);
+}
+
+void Repeated::audit() {
+  check(inputs_);
+  check(results_);
+}
+
+// A result from damaged inputs is the fault of the memory that held them.
+void Repeated::fail(const std::string& what, std::uint64_t bits) const {
+  check(inputs_);
+  throw Mismatch(what, seed_, bits);
+}
+
+std::vector<Repeated::Seal> Repeated::sealed(const std::vector<Region>& regions) const {
+  std::vector<Seal> seals;
+  seals.reserve(regions.size());
+  for (const Region& region : regions) seals.push_back({region, sweeper_.digest(region.bytes)});
+  return seals;
+}
+
+void Repeated::check(const std::vector<Seal>& seals) const {
+  for (const auto& [region, digest] : seals)
+    if (const Digest now = sweeper_.digest(region.bytes); now != digest)
+      throw Mismatch(fmt::format("{} of {} changed in memory", region.name, name_), seed_, now.bits_unlike(digest),
+                     region.bytes.data());
+}
+
+}  // namespace shakedown::burnin

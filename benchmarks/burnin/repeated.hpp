@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "benchmarks/burnin/exercise.hpp"
+#include "kernels/word_sweeper.hpp"
+
+namespace shakedown::burnin {
+
+// An exercise whose every step must give the bits that its first gave, from inputs that must not change.
+class Repeated : public Exercise {
+ public:
+  void load(std::uint64_t seed) final;
+  void step(Meter& meter) final;
+  void audit() final;
+  std::optional<Digest> answer() const final { return first_; }
+
+ protected:
+  struct Region {
+    std::string name;  // "the links"
+    std::span<const std::byte> bytes;
+  };
+
+  // `name` goes into sentences: "the hop".
+  Repeated(Gpu* gpu, std::string name) : sweeper_(gpu), name_(std::move(name)) {}
+
+  // Makes the inputs, and says where they are.
+  virtual std::vector<Region> make_inputs(std::uint64_t seed) = 0;
+  // Readies the first step, and says what is wrong with a result by a method that shares no code with the work.
+  virtual std::optional<std::string> start() = 0;
+  // Says where the results are. They depend on all that the step computed.
+  virtual std::vector<Region> work(Meter& meter) = 0;
+
+  // For work() to report what it finds by itself.
+  [[noreturn]] void fail(const std::string& what, std::uint64_t bits = 0) const;
+
+ private:
+  struct Seal {
+    Region region;
+    Digest digest;
+  };
+
+  std::vector<Seal> sealed(const std::vector<Region>& regions) const;
+  void check(const std::vector<Seal>& seals) const;
+
+  WordSweeper sweeper_;
+  std::string name_;
+  std::uint64_t seed_ = 0;
+  std::vector<Seal> inputs_;
+  std::vector<Seal> results_;  // of the last step, if it was right
+  std::optional<Digest> first_;
+};
+
+}  // namespace shakedown::burnin
