@@ -168,9 +168,11 @@ std::vector<RatingCurve> ratings_of(const History& history, double oldest) {
       const Lines* asqtad = partner_of(history, key, runs, rates.asqtad);
       if (!asqtad) continue;
       // The rating of a job is that of its own nodes.
-      const bool alone = !key.likeness.contains("nodes") && !key.likeness.contains(kJobNodes);
+      const bool in_job = key.likeness.contains("nodes") || key.likeness.contains(kJobNodes);
+      // As in a verdict, an imported rating.dwf is taken to be from a job of several nodes.
+      const bool alone = !in_job && !(history.runs[*runs.begin()].imported && key.metric.starts_with("rating."));
       RatingCurve& rating = ratings.emplace_back(RatingCurve{&key, alone});
-      for (const int run : runs) rating.points.push_back(rating_after(history, dwf, *asqtad, run, alone ? oldest : 0));
+      for (const int run : runs) rating.points.push_back(rating_after(history, dwf, *asqtad, run, in_job ? 0 : oldest));
     }
   return ratings;
 }

@@ -7,7 +7,9 @@
 #include <set>
 
 #include "acceptance/attempts.hpp"
+#include "acceptance/history/occasions.hpp"
 #include "store/likeness.hpp"
+#include "store/pattern.hpp"
 #include "store/statistics.hpp"
 
 namespace shakedown::history {
@@ -41,7 +43,8 @@ std::vector<HistoryBuilder::Subject> HistoryBuilder::subjects_of(const Run& run)
   for (const std::string& name : run.measurements.metric.labels()) {
     Subject& subject = subjects.emplace_back();
     const Metric* metric = find_metric(run.metrics, name);
-    if (!metric || !wanted_(*metric)) continue;
+    const auto matches = [&](const std::string& pattern) { return matches_pattern(pattern, name); };
+    if (!metric || (!patterns_.empty() && std::ranges::none_of(patterns_, matches))) continue;
     if (metric->kind == MetricKind::shared) node_named(kClusterNode);
     if (auto& known = definitions_.try_emplace(name, run.started, *metric).first->second; known.first < run.started)
       known = {run.started, *metric};
@@ -65,7 +68,7 @@ void HistoryBuilder::add(const std::string& source, const RunOutline& outline) {
   const Run& run = outline.run;
   const MeasurementTable& table = run.measurements;
   const int number = static_cast<int>(history_.runs.size());
-  history_.runs.push_back({run.started, run.name, source});
+  history_.runs.push_back({run.started, run.name, source, is_imported(run)});
   nodes_named(run.nodes);
   inventory_.add(number, outline.inventory, nodes_named(outline.inventory.node.labels()), run.version);
   const std::vector<NodeId> nodes = nodes_named(table.node.labels());
@@ -85,6 +88,7 @@ void HistoryBuilder::add(const std::string& source, const RunOutline& outline) {
     }
     double& last_good = (*subject.last_good)[node];
     last_good = std::max(last_good, run.started);
+    if (patterns_.empty() && subject.metric->better == Better::neither) continue;
 
     auto*& lines = lines_by_codes[{table.metric.codes()[row], table.parameters.codes()[row], table.part.codes()[row],
                                    table.provenance.codes()[row], table.peers[row].size()}];

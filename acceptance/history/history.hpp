@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <string>
 #include <tuple>
@@ -22,6 +21,7 @@ struct RunStamp {
   double time = 0;
   std::string plan;    // its name
   std::string source;  // where it was read
+  bool imported = false;
 };
 
 // A node's attempts at one metric that ended in one way, without a value.
@@ -53,7 +53,8 @@ struct History {
 // Takes runs one at a time, in any order.
 class HistoryBuilder {
  public:
-  explicit HistoryBuilder(std::function<bool(const Metric&)> wanted) : wanted_(std::move(wanted)) {}
+  // With no patterns, it keeps the values of every metric that has a better direction, and the mishaps of all.
+  explicit HistoryBuilder(std::vector<std::string> patterns = {}) : patterns_(std::move(patterns)) {}
 
   void add(const std::string& source, const RunOutline& outline);
   History finish() &&;
@@ -70,7 +71,7 @@ class HistoryBuilder {
   std::vector<Subject> subjects_of(const Run& run);
   void add_mishap(NodeId node, const MeasurementTable& table, const FigureVerdict& figure);
 
-  std::function<bool(const Metric&)> wanted_;
+  std::vector<std::string> patterns_;
   History history_;
   InventoryLog inventory_;
   std::unordered_map<std::string, NodeId> node_ids_;

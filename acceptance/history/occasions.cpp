@@ -4,7 +4,14 @@
 #include <array>
 #include <cmath>
 
+#include "store/likeness.hpp"
+
 namespace shakedown::history {
+
+bool is_imported(const Run& run) {
+  const MeasurementTable& table = run.measurements;
+  return table.size() > 0 && table.provenance[0].contains(kImported);
+}
 
 InventoryTable inventory_table(const std::map<std::string, Facts>& inventory) {
   InventoryTable table;

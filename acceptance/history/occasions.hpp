@@ -6,6 +6,8 @@
 
 namespace shakedown::history {
 
+bool is_imported(const Run& run);
+
 InventoryTable inventory_table(const std::map<std::string, Facts>& inventory);
 
 // An imported table may hold the figures of many days. Gives them as a run for each occasion: a new one begins when a

@@ -191,7 +191,7 @@ class Nights : public testing::Test {
   // Thirty nights on eight nodes, given to the builder out of order.
   const Trend& analyse(const Planted& planted, const std::function<void(int, shakedown::Run&)>& alter,
                        const TrendRules& rules = {}) {
-    HistoryBuilder builder([](const Metric&) { return true; });
+    HistoryBuilder builder;
     for (int i = 0; i < 30; ++i) {
       const int number = i * 7 % 30;
       shakedown::Run run = night(number, 8, [&](int node, const Metric&) {

@@ -1,0 +1,4 @@
+shakedown_test(history_pages
+  pages_test.cpp
+  LINK shakedown_reports browser
+)
