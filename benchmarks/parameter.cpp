@@ -86,6 +86,14 @@ std::string inline_toml(const TomlValue& value) {
   return "{" + joined(entries, ", ") + "}";
 }
 
+// The lines of a parameter's text are not those of the plan.
+// NOLINTNEXTLINE(misc-no-recursion)
+void place_at(TomlValue& value, const std::string& place) {
+  value.place = place;
+  value.section.clear();
+  for (TomlValue& item : value.items) place_at(item, place);
+}
+
 }  // namespace
 
 std::string_view kind_name(ParameterKind kind) {
@@ -107,11 +115,12 @@ std::string argument_text(const Parameter& parameter, const TomlValue& value) {
 }
 
 TomlValue parse_table(std::string_view text) {
-  const std::string source = "its text";
-  if (!trimmed(text).starts_with('{')) return parse_toml(text, source);
-  TomlValue document = parse_toml(fmt::format("table = {}", trimmed(text)), source);
-  if (document.items.size() > 1) document.items.back().refuse("nothing may follow the closing brace");
-  return std::move(document.items.front());
+  const bool braced = trimmed(text).starts_with('{');
+  TomlValue document = parse_toml(braced ? fmt::format("table = {}", trimmed(text)) : std::string(text), "its text");
+  if (braced && document.items.size() > 1) document.items.back().refuse("nothing may follow the closing brace");
+  TomlValue table = std::move(braced ? document.items.front() : document);
+  for (TomlValue& entry : table.items) place_at(entry, printable(entry.key));
+  return table;
 }
 
 Arguments::Arguments(std::span<const Parameter> parameters, const Facts& given) {

@@ -49,28 +49,34 @@ double parse_gap(const std::string& text) {
   return *percent / 100;
 }
 
+Pattern parse_capture(const std::string& text) {
+  Pattern pattern(text);
+  if (pattern.groups() != 1)
+    throw InputError("it must have one group in parentheses, round the number, and has {}; write any other as (?:...)",
+                     pattern.groups());
+  return pattern;
+}
+
 OutputMetric parse_output_metric(const TomlValue& table) {
   check_name(table.key);
   table.allow_only({"pattern", "unit", "better", "take", "least-gap", "help"});
-  const auto text = [&](std::string_view key, const std::string& usual) {
-    const TomlValue* value = table.find(key);
-    return value ? value->as_text() : usual;
-  };
-  const Pattern pattern(table.at("pattern").as_string());
-  if (pattern.groups() != 1)
-    throw InputError(
-        "the pattern must have one group in parentheses, round the number, and has {}; write any other as (?:...)",
-        pattern.groups());
-  const std::string printed = text("unit", "");
-  const std::string unit = base_unit(printed);
-  return {.metric = {.name = table.key,
-                     .unit = unit,
-                     .better = parse_better(text("better", std::string(to_string(usual_direction(unit))))),
-                     .least_gap = parse_gap(text("least-gap", "5%")),
-                     .help = text("help", "read from the command's output")},
-          .pattern = pattern,
-          .printed_unit = printed,
-          .take = std::get<std::string>(parse_argument(kTake, text("take", "last")))};
+  OutputMetric result{.metric = {.name = table.key, .least_gap = 0.05, .help = "read from the command's output"},
+                      .pattern = table.at("pattern").parsed(parse_capture),
+                      .take = "last"};
+  Metric& metric = result.metric;
+  if (const TomlValue* unit = table.find("unit")) {
+    result.printed_unit = unit->as_text();
+    metric.unit = unit->parsed(base_unit);
+  }
+  const TomlValue* better = table.find("better");
+  metric.better = better ? better->parsed(parse_better) : usual_direction(metric.unit);
+  if (const TomlValue* gap = table.find("least-gap")) metric.least_gap = gap->parsed(parse_gap);
+  if (const TomlValue* help = table.find("help")) metric.help = help->as_text();
+  if (const TomlValue* take = table.find("take")) {
+    result.take = take->as_text();
+    at_place(take->place, [&] { parse_argument(kTake, result.take); });
+  }
+  return result;
 }
 
 // As C and Fortran print them, or with a unit of its own.
@@ -118,8 +124,7 @@ std::vector<OutputMetric> parse_output_metrics(std::string_view table) {
   if (entries.items.size() > kMostMetrics) throw InputError("there may be at most {}", kMostMetrics);
   std::vector<OutputMetric> metrics;
   metrics.reserve(entries.items.size());
-  for (const TomlValue& entry : entries.items)
-    metrics.push_back(at_place(printable(entry.key), [&] { return parse_output_metric(entry); }));
+  for (const TomlValue& entry : entries.items) metrics.push_back(parse_output_metric(entry));
   return metrics;
 }
 
