@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "platform/input_error.hpp"
+#include "platform/system_files.hpp"
 
 namespace shakedown {
 namespace {
@@ -59,6 +60,12 @@ Topology::Topology(const std::string& synthetic_description) {
   if (!synthetic_description.empty())
     check(hwloc_topology_set_synthetic(topology, synthetic_description.c_str()), "parse " + synthetic_description);
   check(hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED), "see past the cgroup");
+#if HWLOC_API_VERSION >= 0x00020100
+  // To ask each CPU itself, hwloc must run on each, which takes long on a large and busy node, and would mix this
+  // machine into a recorded one. Only a sandbox that hides the caches needs it.
+  if (const SystemFiles files; files.at("/") != "/" || files.text("/sys/devices/system/cpu/cpu0/cache/index0/size"))
+    hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+#endif
   check(hwloc_topology_load(topology), "read the machine's topology");
 
   given_ = synthetic_description.empty() ? given_cpus(topology) : CpuSet(hwloc_bitmap_alloc_full(), hwloc_bitmap_free);

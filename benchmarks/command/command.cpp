@@ -43,7 +43,8 @@ const TableParameter kMetrics({.name = "metrics",
 const FlagParameter kTimed({.name = "timed", .help = "judge command.LABEL.time as a speed, and not only record it"});
 const TextParameter kWorkload({.name = "workload",
                                .help = "figures are compared only if this is equal (default: a checksum of run)"});
-const PathParameter kDirectory({.name = "directory", .help = "where it runs (default: the working directory)"});
+const PathParameter kDirectory({.name = "directory",
+                                .help = "where it runs (default: here, or in a job a temporary directory)"});
 const DurationParameter kTimeout(
     {.name = "timeout", .help = "when it is stopped", .default_value = "10m", .min = 1e-3, .max = 3650 * 86400.0});
 const ChoiceParameter kScope({.name = "scope",
@@ -172,9 +173,11 @@ std::vector<Figure> execute(const Context& context, const std::vector<std::strin
   const Arguments& arguments = context.arguments();
   Examiner examiner(arguments);
   const Scratch scratch;
+  // A job has no working directory to speak of.
+  const fs::path usual_directory = context.resources().caller == Caller::job ? scratch.path() : fs::path();
   Script script{.text = arguments.get(kRun),
                 .timeout = arguments.get(kTimeout),
-                .directory = arguments.find(kDirectory).value_or(""),
+                .directory = arguments.find(kDirectory).value_or(usual_directory),
                 .environment = environment_for(context, hosts, scratch.path()),
                 .echo = true};
   if (examiner.reads()) script.on_line = [&](std::string_view line) { examiner.read(line); };

@@ -60,8 +60,10 @@ Pattern parse_capture(const std::string& text) {
 OutputMetric parse_output_metric(const TomlValue& table) {
   check_name(table.key);
   table.allow_only({"pattern", "unit", "better", "take", "least-gap", "help"});
+  // Not within the braces below: GCC 12 would free their first member twice if this threw.
+  const Pattern pattern = table.at("pattern").parsed(parse_capture);
   OutputMetric result{.metric = {.name = table.key, .least_gap = 0.05, .help = "read from the command's output"},
-                      .pattern = table.at("pattern").parsed(parse_capture),
+                      .pattern = pattern,
                       .take = "last"};
   Metric& metric = result.metric;
   if (const TomlValue* unit = table.find("unit")) {
