@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <string>
 #include <tuple>
 
+#include "store/likeness.hpp"
 #include "store/quantity.hpp"
 #include "store/statistics.hpp"
 
@@ -18,12 +19,35 @@ namespace {
 // For each code of a column, its place when the labels are sorted by key(label).
 template <class Label, class Key>
 std::vector<std::uint32_t> ranks(const Interned<Label>& column, Key key) {
-  std::map<decltype(key(Label{})), std::size_t> sorted;
-  for (const Label& label : column.labels()) sorted.emplace(key(label), sorted.size());
-  std::vector<std::uint32_t> result(sorted.size());
-  for (std::uint32_t rank = 0; const auto& entry : sorted) result[entry.second] = rank++;
+  std::map<decltype(key(Label{})), std::uint32_t> sorted;
+  std::vector<const std::uint32_t*> places;
+  for (const Label& label : column.labels()) places.push_back(&sorted[key(label)]);
+  for (std::uint32_t rank = 0; auto& entry : sorted) entry.second = rank++;
+  std::vector<std::uint32_t> result;
+  result.reserve(places.size());
+  for (const std::uint32_t* place : places) result.push_back(*place);
   return result;
 }
+
+struct SortKey {
+  std::span<const std::uint32_t> codes;  // by row
+  std::vector<std::uint32_t> ranks;      // by code
+
+  std::uint32_t operator()(std::uint32_t row) const { return ranks[codes[row]]; }
+};
+
+// By counting, so that the time is in proportion to the rows.
+void sort_stably(std::vector<std::uint32_t>& rows, const SortKey& key) {
+  if (key.ranks.empty() || std::ranges::max(key.ranks) == 0) return;
+  std::vector<std::uint32_t> next(key.ranks.size());
+  for (const std::uint32_t code : key.codes) ++next[key.ranks[code]];
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
+  std::vector<std::uint32_t> sorted(rows.size());
+  for (const std::uint32_t row : rows) sorted[next[key(row)]++] = row;
+  rows = std::move(sorted);
+}
+
+std::pair<int, Facts> by_step(const Facts& provenance) { return {step_of(provenance), work_of(provenance)}; }
 
 // "numa2" before "numa10".
 std::pair<std::size_t, std::string> by_length(const std::string& name) { return {name.size(), name}; }
@@ -56,35 +80,36 @@ std::ptrdiff_t gravity(Outcome outcome) {
 
 }  // namespace
 
-void for_each_figure(const MeasurementTable& table, const std::function<void(std::span<const std::uint32_t>)>& visit) {
-  const auto metric = ranks(table.metric, [](const std::string& name) { return name; });
-  const auto parameters = ranks(table.parameters, by_number);
-  const auto node = ranks(table.node, by_length);
-  const auto part = ranks(table.part, by_length);
-  const auto peers = ranks(table.peers, [](const std::vector<std::string>& names) { return names; });
-  std::vector<std::uint32_t> step;
-  for (const Facts& facts : table.provenance.labels())
-    step.push_back(facts.contains("step") ? std::strtoul(facts.at("step").c_str(), nullptr, 10) : 0);
-  const auto identity = [&](std::uint32_t row) {
-    return std::array{metric[table.metric.codes()[row]], parameters[table.parameters.codes()[row]],
-                      node[table.node.codes()[row]],     part[table.part.codes()[row]],
-                      peers[table.peers.codes()[row]],   step[table.provenance.codes()[row]]};
-  };
+FigureRows::FigureRows(const MeasurementTable& table) : rows_(table.size()) {
+  const std::array keys{
+      SortKey{table.metric.codes(), ranks(table.metric, [](const std::string& name) { return name; })},
+      SortKey{table.parameters.codes(), ranks(table.parameters, by_number)},
+      SortKey{table.node.codes(), ranks(table.node, by_length)},
+      SortKey{table.part.codes(), ranks(table.part, by_length)},
+      SortKey{table.peers.codes(), ranks(table.peers, [](const std::vector<std::string>& names) { return names; })},
+      SortKey{table.provenance.codes(), ranks(table.provenance, by_step)}};
+  std::iota(rows_.begin(), rows_.end(), 0);
+  for (const SortKey& key : keys | std::views::reverse) sort_stably(rows_, key);
 
-  std::vector<std::uint32_t> rows(table.size());
-  std::iota(rows.begin(), rows.end(), 0);
-  std::ranges::sort(rows, {}, [&](std::uint32_t row) { return std::tuple(identity(row), table.attempt[row], row); });
-  for (auto first = rows.begin(); first != rows.end();) {
-    const auto last =
-        std::find_if(first, rows.end(), [&](std::uint32_t row) { return identity(row) != identity(*first); });
-    if (std::ranges::adjacent_find(first, last, {}, [&](std::uint32_t row) { return table.attempt[row]; }) == last) {
-      visit({first, last});
-    } else {
+  ends_.reserve(rows_.size());
+  const auto attempt = [&](std::uint32_t row) { return table.attempt[row]; };
+  for (auto first = rows_.begin(); first != rows_.end();) {
+    const auto last = std::find_if(first + 1, rows_.end(), [&](std::uint32_t row) {
+      return std::ranges::any_of(keys, [&](const SortKey& key) { return key(row) != key(*first); });
+    });
+    std::ranges::sort(first, last, {}, attempt);
+    if (std::ranges::adjacent_find(first, last, {}, attempt) != last) {
       std::ranges::sort(first, last, {}, [&](std::uint32_t row) { return content_of(table, row); });
-      for (auto row = first; row != last; ++row) visit({row, row + 1});
+      while (++first != last) ends_.push_back(static_cast<std::uint32_t>(first - rows_.begin()));
     }
+    ends_.push_back(static_cast<std::uint32_t>(last - rows_.begin()));
     first = last;
   }
+}
+
+void for_each_figure(const MeasurementTable& table, const std::function<void(std::span<const std::uint32_t>)>& visit) {
+  const FigureRows figures(table);
+  for (std::size_t figure = 0; figure < figures.size(); ++figure) visit(figures[figure]);
 }
 
 Attempts combine_attempts(const MeasurementTable& table, std::span<const std::uint32_t> rows) {

@@ -12,9 +12,24 @@
 // From measurements to figures, before any criterion.
 namespace shakedown {
 
-// Calls `visit` with the rows of each figure in the order of their attempts. Figures come sorted by metric, parameters
-// (numbers by value), node, part, peers and the plan's step. Rows that share an attempt number are not retests of one
-// another: where there are any, nothing is pooled and each row is a figure.
+// The rows of each figure in the order of their attempts. Figures come sorted by metric, parameters (numbers by value),
+// node, part, peers and the plan's step; the stability phase and each revision of a workload count as other steps. Rows
+// that share an attempt number are not retests of one another: where there are any, nothing is pooled and each row is a
+// figure.
+class FigureRows {
+ public:
+  explicit FigureRows(const MeasurementTable& table);
+
+  std::size_t size() const { return ends_.size(); }
+  std::span<const std::uint32_t> operator[](std::size_t figure) const {
+    return std::span(rows_).first(ends_[figure]).subspan(figure == 0 ? 0 : ends_[figure - 1]);
+  }
+
+ private:
+  std::vector<std::uint32_t> rows_;
+  std::vector<std::uint32_t> ends_;
+};
+
 void for_each_figure(const MeasurementTable& table, const std::function<void(std::span<const std::uint32_t>)>& visit);
 
 struct Attempts {

@@ -7,7 +7,17 @@
 // Each kind of finding, put into words.
 namespace shakedown {
 
-// A figure that has no value, and should have.
+// What every finding about a figure says; its message so far is the figure's name.
+Finding finding_about(const Run& run, const FigureVerdict& figure, Verdict verdict, std::string_view cause);
+
+// Goes on from such a name to say how `value` misses the criterion.
+Finding with_miss(Finding finding, double value, const Criterion& criterion);
+
+// A figure that is too far from `usual`, the value of `whom`: "its 499 peers".
+Finding slow_finding(const Run& run, const Attempts& attempts, std::string_view cause, double usual,
+                     const std::string& whom);
+
+// A figure that has no value, and should have, or on which its benchmark made a remark.
 Finding broken_finding(const Run& run, const FigureVerdict& figure);
 
 // A figure outside a criterion's limits.

@@ -1,216 +1,182 @@
 #include "acceptance/judge.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <string_view>
-#include <unordered_map>
-#include <utility>
 
-#include "acceptance/attempts.hpp"
+#include "acceptance/causes.hpp"
 #include "acceptance/classes.hpp"
+#include "acceptance/contract.hpp"
+#include "acceptance/docket.hpp"
 #include "acceptance/findings.hpp"
+#include "acceptance/fleet.hpp"
 #include "acceptance/inventory/judge.hpp"
 #include "acceptance/links/judge.hpp"
-#include "acceptance/matching.hpp"
+#include "acceptance/rating.hpp"
 #include "acceptance/series/judge.hpp"
+#include "acceptance/stability.hpp"
 #include "store/likeness.hpp"
 
 namespace shakedown {
 namespace {
 
-std::vector<Finding> gravest_first(std::vector<Finding> findings) {
-  std::vector<Finding> sorted;
-  for (const Verdict verdict : {Verdict::fail, Verdict::incomplete, Verdict::pass})
-    for (Finding& finding : findings)
-      if (finding.verdict == verdict) sorted.push_back(std::move(finding));
-  return sorted;
+void assign_classes(Docket& docket) {
+  docket.result.classes = node_classes(docket.run);
+  for (const FleetClass& members : docket.result.classes)
+    for (const std::string& node : members.nodes)
+      docket.result.nodes[docket.node_named(node)].node_class = members.name;
 }
 
-class Judge {
- public:
-  explicit Judge(const Run& run) : run_(run), table_(run.measurements) {
-    for (const std::string& name : run.nodes) add_node(name);
-    selected_ = result_.nodes.size();
-    // A host that was not selected is owed no criterion, but what went wrong on it still counts.
-    std::vector<std::string_view> measured(table_.node.labels().begin(), table_.node.labels().end());
-    std::ranges::sort(measured);
-    for (const std::string_view name : measured) add_node(name);
-
-    for (std::size_t i = 0; i < run.criteria.size(); ++i) criteria_of_[run.criteria[i].metric].push_back(i);
-    result_.criteria.resize(run.criteria.size());
-    result_.figures.reserve(table_.size());
-    has_figure_.resize(result_.nodes.size());
-    judged_ = has_figure_;
-    matched_.assign(run.criteria.size(), has_figure_);
-    stood_in_ = matched_;
+// Hands the figures of one kind to their own judge.
+void consult(Docket& docket, MetricKind kind, std::vector<Blame> (*judge_them)(const Run&, std::span<FigureVerdict>)) {
+  std::vector<std::size_t> indices;
+  std::vector<FigureVerdict> figures;
+  for (std::size_t index = 0; index < docket.result.figures.size(); ++index) {
+    if (!docket.is_a(kind, index) || (kind == MetricKind::link && docket.table.peers[docket.row(index)].empty()))
+      continue;
+    indices.push_back(index);
+    figures.push_back(docket.result.figures[index]);
   }
-
-  void weigh(Attempts attempts) {
-    const std::uint32_t row = attempts.figure.row;
-    const std::size_t node = node_index_.at(table_.node[row]);
-    std::vector<Finding>& findings = result_.nodes[node].findings;
-    if (attempts.figure.outcome != Outcome::not_applicable) {
-      has_figure_[node] = true;
-      if (std::isnan(attempts.figure.value))
-        findings.push_back(broken_finding(run_, attempts.figure));
-      else if (attempts.broken > 0)
-        findings.push_back(intermittent_finding(run_, attempts, attempts.values.size(), nullptr));
-      for (const std::size_t index : criteria_of_[table_.metric[row]]) {
-        if (!applies(run_.criteria[index], row)) continue;
-        if (meets(run_.criteria[index], attempts.figure.value) && stands_in(run_.criteria[index], row)) {
-          stood_in_[index][node] = true;
-          continue;
-        }
-        matched_[index][node] = true;
-        judged_[node] = true;
-        hold_to(index, attempts, findings);
-      }
-    }
-    result_.figures.push_back(attempts.figure);
+  for (Blame& blame : judge_them(docket.run, figures))
+    docket.charge(docket.node_named(blame.node), std::move(blame.finding));
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    docket.result.figures[indices[i]] = figures[i];
+    if (kind == MetricKind::link && figures[i].by_fleet)
+      docket.standings[docket.node_of(indices[i])].speed_judged = true;
   }
+}
 
-  void consult(MetricKind kind, std::vector<Blame> (*judge_them)(const Run&, std::span<FigureVerdict>)) {
-    const Matcher matcher(run_);
-    std::vector<FigureVerdict> theirs;
-    for (const FigureVerdict& figure : result_.figures)
-      if (matcher.metric(figure.row) && matcher.metric(figure.row)->kind == kind) theirs.push_back(figure);
-    take(judge_them(run_, theirs));
+// What went wrong with a figure, whatever its speed.
+void weigh_outcome(Docket& docket, std::size_t index) {
+  FigureVerdict& figure = docket.result.figures[index];
+  if (figure.outcome == Outcome::not_applicable) return;
+  const bool valueless = std::isnan(figure.value);
+  const bool nodes_own = figure.outcome == Outcome::not_run || figure.outcome == Outcome::node_failure;
+  const std::size_t node = nodes_own ? docket.node_of(index) : docket.answerable(index);
+  if (!valueless || node == docket.node_of(index)) docket.standings[docket.node_of(index)].has_figure = true;
+  if ((docket.marks[index].copy && !nodes_own) || (valueless && figure.judged && docket.is_a(MetricKind::link, index)))
+    return;
+
+  const Facts& provenance = docket.table.provenance[figure.row];
+  const auto cause = provenance.find(kCause);
+  const auto word = [&] { return broken_finding(docket.run, figure); };
+  if (figure.outcome == Outcome::wrong_answer) {
+    docket.record(node, word());
+  } else if (valueless || cause != provenance.end()) {
+    // A fault that the benchmark has named was found out, and may be waived. A time-out never was.
+    const bool named = cause != provenance.end() && (!valueless || figure.outcome == Outcome::error);
+    if (docket.charge(node, figure.verdict,
+                      docket.charge_of(index, named ? cause->second : std::string(to_string(figure.outcome))), word))
+      figure.verdict = Verdict::pass;
   }
+  if (valueless || docket.rows[index].size() == 1) return;
+  if (const Attempts attempts = docket.attempts(index); attempts.broken > 0)
+    docket.charge(node, intermittent_finding(docket.run, attempts, attempts.values.size(), nullptr));
+}
 
-  void take(std::vector<Blame> blames) {
-    for (Blame& blame : blames) {
-      if (!node_index_.contains(blame.node)) {
-        add_node(kClusterNode);
-        has_figure_.resize(result_.nodes.size(), true);
-        judged_.resize(result_.nodes.size(), true);
-        blame.node = kClusterNode;
-      }
-      result_.nodes[node_index_.at(blame.node)].findings.push_back(std::move(blame.finding));
-    }
+CriterionVerdict hold_to(Docket& docket, std::size_t index) {
+  const Criterion& criterion = docket.run.criteria[index];
+  if (criterion.kind == CriterionKind::fact) return hold_inventory_to(docket, criterion);
+  return criterion.kind == CriterionKind::cluster ? hold_cluster_to(docket, criterion)
+                                                  : hold_figures_to(docket, index, true);
+}
+
+void consult_inventory(Docket& docket) {
+  std::vector<std::vector<std::string>> classes;
+  for (const FleetClass& members : docket.result.classes) classes.push_back(members.nodes);
+  for (Blame& blame : judge_inventory(docket.run, classes))
+    docket.charge(docket.node_named(blame.node), std::move(blame.finding));
+  docket.result.differences = inventory_differences(docket.run, docket.result.classes);
+}
+
+void conclude_node(Docket& docket, std::size_t index) {
+  NodeVerdict& node = docket.result.nodes[index];
+  const Docket::Standing& standing = docket.standings[index];
+  if (index < docket.selected && !standing.has_figure)
+    node.findings.push_back(empty_node_finding());
+  else if (index < docket.selected && docket.run.needs_criteria && !standing.speed_judged &&
+           node.name != kSchedulerNode)
+    node.findings.push_back(unjudged_node_finding());
+  for (const Verdict verdict : {Verdict::fail, Verdict::incomplete, Verdict::pass})
+    if (const std::size_t more = standing.dropped.at(static_cast<std::size_t>(verdict)); more > 0)
+      node.findings.push_back(
+          {.verdict = verdict,
+           .cause = "more",
+           .message = fmt::format("{} more like these are not spelt out; the CSV report has every figure", more)});
+  node.findings = group_by_cause(std::move(node.findings), docket.run.metrics);
+  node.verdict = node.findings.empty() ? Verdict::pass : node.findings.front().verdict;
+}
+
+Judgement conclude(Docket& docket) {
+  Judgement& result = docket.result;
+  result.verdict = docket.selected == 0 ? Verdict::incomplete : Verdict::pass;
+  for (std::size_t index = 0; index < result.figures.size(); ++index) {
+    FigureVerdict& figure = result.figures[index];
+    const bool held = figure.judged || figure.by_contract || figure.by_fleet || figure.by_baseline;
+    figure.judged = held && !std::isnan(figure.value);
+    if (figure.outcome == Outcome::wrong_answer) result.verdict = Verdict::fail;
   }
-
-  Judgement conclude() && {
-    consult(MetricKind::link, judge_links);
-    consult(MetricKind::series, judge_series);
-    result_.classes = node_classes(run_);
-    std::vector<std::vector<std::string>> classes;
-    for (const FleetClass& members : result_.classes) classes.push_back(members.nodes);
-    take(judge_inventory(run_, classes));
-    for (std::size_t index = 0; index < run_.criteria.size(); ++index) conclude_criterion(index);
-    result_.verdict = selected_ == 0 ? Verdict::incomplete : Verdict::pass;
-    for (const CriterionVerdict& tally : result_.criteria) result_.verdict = std::max(result_.verdict, tally.verdict);
-    for (std::size_t index = 0; index < result_.nodes.size(); ++index) {
-      NodeVerdict& node = result_.nodes[index];
-      if (run_.needs_criteria && !judged_[index] && node.name != kSchedulerNode)
-        node.findings.push_back(unjudged_node_finding());
-      if (!has_figure_[index]) node.findings = {empty_node_finding()};
-      node.findings = gravest_first(std::move(node.findings));
-      node.verdict = node.findings.empty() ? Verdict::pass : node.findings.front().verdict;
-      result_.verdict = std::max(result_.verdict, node.verdict);
-    }
-    return std::move(result_);
+  for (std::size_t index = 0; index < result.nodes.size(); ++index) {
+    conclude_node(docket, index);
+    result.verdict = std::max(result.verdict, result.nodes[index].verdict);
   }
+  if (docket.cluster >= docket.selected && result.nodes.back().findings.empty()) result.nodes.pop_back();
+  return std::move(result);
+}
 
- private:
-  void add_node(std::string_view name) {
-    if (node_index_.try_emplace(name, result_.nodes.size()).second)
-      result_.nodes.push_back({.name = std::string(name)});
-  }
-
-  bool holds_on(const Criterion& criterion, const std::string& node) const {
-    const Metric* metric = find_metric(run_.metrics, criterion.metric);
-    if ((metric != nullptr && metric->subsystem == kSchedulerNode) != (node == kSchedulerNode)) return false;
-    if (criterion.node_class.empty()) return true;
-    const auto facts = run_.inventory.find(node);
-    return facts != run_.inventory.end() && facts->second.contains(kClassFact) &&
-           facts->second.at(kClassFact) == criterion.node_class;
-  }
-
-  bool applies(const Criterion& criterion, std::uint32_t row) const {
-    return holds_on(criterion, table_.node[row]) && (criterion.part.empty() || criterion.part == table_.part[row]) &&
-           std::ranges::includes(table_.parameters[row], criterion.parameters);
-  }
-
-  Facts stand_in_of(const Criterion& criterion) const {
-    const Metric* metric = find_metric(run_.metrics, criterion.metric);
-    return metric ? metric->stand_in : Facts();
-  }
-
-  bool stands_in(const Criterion& criterion, std::uint32_t row) const {
-    const Facts stand_in = stand_in_of(criterion);
-    return std::ranges::includes(table_.parameters[row], stand_in) &&
-           !std::ranges::includes(criterion.parameters, stand_in);
-  }
-
-  void hold_to(std::size_t index, Attempts& attempts, std::vector<Finding>& findings) {
-    const Criterion& criterion = run_.criteria[index];
-    CriterionVerdict& tally = result_.criteria[index];
-    FigureVerdict& figure = attempts.figure;
-    if (std::isnan(figure.value)) {
-      ++(figure.verdict == Verdict::fail ? tally.broken : tally.unmeasured);
-      tally.verdict = std::max(tally.verdict, figure.verdict);
-      return;
-    }
-    figure.judged = true;
-    if (const double room = margin(criterion, figure.value); !tally.worst || room < tally.margin) {
-      tally.worst = result_.figures.size();
-      tally.margin = room;
-    }
-    if (meets(criterion, figure.value)) {
-      ++tally.met;
-    } else {
-      ++tally.missed;
-      figure.slow = true;
-      tally.verdict = figure.verdict = Verdict::fail;
-      findings.push_back(missed_finding(run_, attempts, criterion));
-    }
-    const auto good = static_cast<std::size_t>(
-        std::ranges::count_if(attempts.values, [&](double value) { return meets(criterion, value); }));
-    if (good > 0 && good < attempts.values.size())
-      findings.push_back(intermittent_finding(run_, attempts, good, &criterion));
-  }
-
-  void conclude_criterion(std::size_t index) {
-    const Criterion& criterion = run_.criteria[index];
-    CriterionVerdict& tally = result_.criteria[index];
-    const Finding unmatched = unmatched_finding(run_, criterion);
-    for (std::size_t node = 0; node < selected_; ++node) {
-      if (matched_[index][node] || !holds_on(run_.criteria[index], result_.nodes[node].name)) continue;
-      ++tally.unmeasured;
-      if (has_figure_[node])
-        result_.nodes[node].findings.push_back(
-            stood_in_[index][node] ? stand_in_finding(criterion, stand_in_of(criterion)) : unmatched);
-    }
-    if (tally.unmeasured > 0 || !tally.worst) tally.verdict = std::max(tally.verdict, Verdict::incomplete);
-  }
-
-  const Run& run_;
-  const MeasurementTable& table_;
-  Judgement result_;
-  std::size_t selected_ = 0;  // the first so many of result_.nodes
-  std::unordered_map<std::string_view, std::size_t> node_index_;
-  std::unordered_map<std::string_view, std::vector<std::size_t>> criteria_of_;  // by metric
-  std::vector<bool> has_figure_;                                                // by node
-  std::vector<bool> judged_;                                                    // by node: some criterion matched
-  std::vector<std::vector<bool>> matched_;                                      // by criterion and node
-  std::vector<std::vector<bool>> stood_in_;  // likewise: a stand-in was within the limits
-};
+void weigh_figures(Docket& docket) {
+  assign_classes(docket);
+  consult(docket, MetricKind::link, judge_links);
+  for (std::size_t index = 0; index < docket.result.figures.size(); ++index) weigh_outcome(docket, index);
+  consult(docket, MetricKind::series, judge_series);
+}
 
 }  // namespace
 
 Judgement judge(const Run& run) {
-  Judge judge(run);
-  for_each_figure(run.measurements,
-                  [&](std::span<const std::uint32_t> rows) { judge.weigh(combine_attempts(run.measurements, rows)); });
-  return std::move(judge).conclude();
+  Docket docket(run);
+  weigh_figures(docket);
+  consult_inventory(docket);
+  docket.result.ratings = work_out_ratings(run, docket.result.figures);
+  docket.result.ledger = work_out_ledger(run);
+  for (std::size_t index = 0; index < run.criteria.size(); ++index)
+    docket.result.criteria.push_back(hold_to(docket, index));
+  judge_fleet(docket);
+  if (docket.result.ledger) judge_stability(docket, *docket.result.ledger);
+
+  Judgement result = conclude(docket);
+  for (std::size_t index = 0; index < run.criteria.size(); ++index)
+    if (!run.criteria[index].advisory) result.verdict = std::max(result.verdict, result.criteria[index].verdict);
+  return result;
 }
 
-Judgement judge_job(const Run& run) { return judge(run); }
+Judgement judge_job(const Run& run) {
+  Docket docket(run);
+  weigh_figures(docket);
+  for (std::size_t index = 0; index < run.criteria.size(); ++index)
+    docket.result.criteria.push_back(run.criteria[index].kind == CriterionKind::each
+                                         ? hold_figures_to(docket, index, false)
+                                         : CriterionVerdict{.verdict = Verdict::incomplete});
+  return conclude(docket);
+}
 
 std::set<std::pair<std::string, int>> slow_steps(const Run& run, const Judgement& judgement) {
+  const MeasurementTable& table = run.measurements;
+  const Matcher matcher(run);
   std::set<std::pair<std::string, int>> steps;
-  for (const FigureVerdict& figure : judgement.figures)
-    if (figure.slow) steps.emplace(run.measurements.node[figure.row], step_of(run.measurements.provenance[figure.row]));
+  for (const FigureVerdict& figure : judgement.figures) {
+    if (!figure.slow) continue;
+    const std::uint32_t row = figure.row;
+    const Facts& provenance = table.provenance[row];
+    const MetricKind kind = matcher.metric(row) ? matcher.metric(row)->kind : MetricKind::figure;
+    // A series is its own repeats, and a matrix of links has retested its slow pairs itself.
+    const bool repeated = kind == MetricKind::series || (kind == MetricKind::link && provenance.contains("round") &&
+                                                         !matcher.missed(row, figure.value));
+    if (!repeated && kind != MetricKind::shared && !in_stability_phase(provenance) &&
+        !waiver_for(run.terms, table.node[row], {table.metric[row], table.part[row]}))
+      steps.emplace(table.node[row], step_of(provenance));
+  }
   return steps;
 }
 

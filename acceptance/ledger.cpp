@@ -130,8 +130,8 @@ class Accountant {
     if (excused) return;
     for (const auto& [from, to] : down.all()) account.down.add(from, to);
     recoveries_.push_back(down.length());
-    // One that fell within an excused outage and stayed down costs time, but is no failure.
-    if (!account.excused.holds(begin)) failures_.push_back(begin);
+    // One that was down at the start, or fell within an excused outage and stayed down, costs time but is no failure.
+    if (begin > ledger_.began && !account.excused.holds(begin)) failures_.push_back(begin);
   }
 
   void count_reboot(const Event& event) {

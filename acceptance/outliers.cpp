@@ -11,8 +11,6 @@ namespace shakedown {
 namespace {
 
 constexpr double kMadToDeviation = 1.4826;  // for a normal distribution
-// Among many healthy values, one in three million is this many standard deviations too bad.
-constexpr double kDeviations = 5;
 // So far off is an outlier even where there are too few values to know their spread.
 constexpr double kGrossGap = 0.2;
 
@@ -56,6 +54,7 @@ Norm norm_of(std::vector<double> values) {
 double allowed_gap(const Norm& norm, double least_gap) {
   const auto count = static_cast<double>(norm.count);
   const double gross = std::max({kGrossGap, 2 * least_gap, kDeviations * norm.spread * count / (count + 10)});
+  if (norm.count < 2) return gross;
   return std::max(least_gap, std::min(kDeviations * norm.spread * widening(norm.count), gross));
 }
 

@@ -11,6 +11,9 @@ namespace shakedown {
 // Fewer like figures cannot tell which of them is the odd one.
 inline constexpr std::size_t kFewestPeers = 3;
 
+// Among many healthy values, one in three million is this many standard deviations too bad.
+inline constexpr double kDeviations = 5;
+
 // What is usual among values of which up to about 40% may be far off.
 struct Norm {
   double median = 0;      // of those that are not far off

@@ -9,14 +9,14 @@ namespace {
 
 bool changes_the_work(std::string_view key) { return key == kPhaseFact || key.ends_with("revision"); }
 
+}  // namespace
+
 Facts work_of(const Facts& provenance) {
   Facts facts;
   for (const auto& [key, value] : provenance)
     if (key == kPhaseFact ? value == kStabilityPhase : changes_the_work(key)) facts.emplace(key, value);
   return facts;
 }
-
-}  // namespace
 
 Facts likeness(const MeasurementTable& table, std::size_t row) {
   Facts facts = table.parameters[row];

@@ -23,6 +23,9 @@ inline constexpr const char* kImported = "imported";
 // parameter `nodes` or `job_nodes` gains the latter.
 Facts likeness(const MeasurementTable& table, std::size_t row);
 
+// Those keys of a provenance alone.
+Facts work_of(const Facts& provenance);
+
 // Numbers the likenesses of a table's rows from 0, in the order in which they are asked for.
 class Likenesses {
  public:

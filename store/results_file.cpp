@@ -1,64 +1,19 @@
 #include "store/results_file.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <functional>
-#include <limits>
-#include <optional>
 #include <system_error>
-#include <type_traits>
 
 #include "platform/files.hpp"
-#include "platform/input_error.hpp"
-#include "store/hdf5_file.hpp"
-#include "store/measurement_json.hpp"
-#include "store/text.hpp"
+#include "store/columns.hpp"
+#include "store/likeness.hpp"
 
 namespace shakedown {
 namespace {
 
-// A column is as wide as its longest text, and one runaway message must not widen ten thousand others.
-constexpr std::size_t kMaxDetailBytes = 4096;
+using columns::Reader;
+using columns::Writer;
 
-// How each kind of field is stored: as text or as a number.
-template <class Field>
-Field encode(const Field& field) {
-  return field;
-}
-std::string encode(std::string_view text) { return std::string(text); }
-std::string encode(const Facts& facts) { return facts_to_json(facts); }
-std::string encode(MetricKind kind) { return std::string(to_string(kind)); }
-std::string encode(Better better) { return std::string(to_string(better)); }
-std::string encode(const std::vector<std::string>& hosts) { return joined(hosts, ","); }
-double encode(const std::optional<double>& limit) { return limit.value_or(std::numeric_limits<double>::quiet_NaN()); }
-
-template <class Field>
-void decode(const Field& cell, Field& field) {
-  field = cell;
-}
-void decode(const std::string& cell, Facts& facts) { facts = facts_from_json(cell); }
-void decode(const std::string& cell, Better& better) { better = parse_better(cell); }
-void decode(const std::string& cell, MetricKind& kind) { kind = parse_metric_kind(cell); }
-void decode(const std::string& cell, Outcome& outcome) { outcome = parse_outcome(cell); }
-void decode(double cell, std::optional<double>& limit) {
-  limit = std::isnan(cell) ? std::nullopt : std::optional(cell);
-}
-void decode(const std::string& cell, std::vector<std::string>& hosts) {
-  for (std::size_t begin = 0; begin < cell.size(); begin += hosts.back().size() + 1)
-    hosts.push_back(cell.substr(begin, cell.find(',', begin) - begin));
-}
-
-// A writer only points at the text, of which a large run has much.
-template <class Text>
-struct InventoryRow {
-  Text node;
-  Text key;
-  Text value;
-};
-
-// The layout, said once for both directions. `io` is a Writer or a Reader.
-template <class Io, class AnyRun, class Rows>
-void lay_out(Io& io, AnyRun& run, Rows& inventory) {
+// In each of these, `io` is a Writer or a Reader.
+void lay_out_frame(auto& io, auto& run) {
   io.single("run/name", run.name);
   io.single("run/command", run.command);
   io.single("run/version", run.version);
@@ -76,7 +31,9 @@ void lay_out(Io& io, AnyRun& run, Rows& inventory) {
   io.field("metrics/help", run.metrics, &Metric::help);
   io.field("metrics/stand_in", run.metrics, &Metric::stand_in);
   if (io.has("metrics/kind")) io.field("metrics/kind", run.metrics, &Metric::kind);
+}
 
+void lay_out_criteria(auto& io, auto& run) {
   io.field("criteria/metric", run.criteria, &Criterion::metric);
   io.field("criteria/unit", run.criteria, &Criterion::unit);
   io.field("criteria/parameters", run.criteria, &Criterion::parameters);
@@ -85,177 +42,194 @@ void lay_out(Io& io, AnyRun& run, Rows& inventory) {
   io.field("criteria/max", run.criteria, &Criterion::max);
   io.field("criteria/place", run.criteria, &Criterion::place);
   io.field("criteria/class", run.criteria, &Criterion::node_class);
+}
 
-  io.field("inventory/node", inventory, &Rows::value_type::node);
-  io.field("inventory/key", inventory, &Rows::value_type::key);
-  io.field("inventory/value", inventory, &Rows::value_type::value);
+// What came with format 2.
+void lay_out_terms(auto& io, auto& run) {
+  io.field("criteria/kind", run.criteria, &Criterion::kind);
+  io.field("criteria/clause", run.criteria, &Criterion::clause);
+  io.field("criteria/advisory", run.criteria, &Criterion::advisory);
+  io.field("criteria/share", run.criteria, &Criterion::share);
+  io.field("criteria/reference", run.criteria, &Criterion::reference);
+  io.field("criteria/tolerance", run.criteria, &Criterion::tolerance);
+  io.field("criteria/equals", run.criteria, &Criterion::equals);
 
-  io.field("events/time", run.events, &Event::time);
-  io.field("events/node", run.events, &Event::node);
-  io.field("events/kind", run.events, &Event::kind);
-  io.field("events/detail", run.events, &Event::detail);
+  io.field("waivers/nodes", run.terms.waivers, &Waiver::nodes);
+  io.field("waivers/metric", run.terms.waivers, &Waiver::metric);
+  io.field("waivers/part", run.terms.waivers, &Waiver::part);
+  io.field("waivers/clause", run.terms.waivers, &Waiver::clause);
+  io.field("waivers/cause", run.terms.waivers, &Waiver::cause);
+  io.field("waivers/reason", run.terms.waivers, &Waiver::reason);
+  io.field("waivers/place", run.terms.waivers, &Waiver::place);
 
-  auto& table = run.measurements;
+  io.field("tolerances/metric", run.terms.tolerances, &Tolerance::metric);
+  io.field("tolerances/gap", run.terms.tolerances, &Tolerance::gap);
+  io.field("tolerances/place", run.terms.tolerances, &Tolerance::place);
+
+  io.field("outages/from", run.terms.outages, &Outage::from);
+  io.field("outages/to", run.terms.outages, &Outage::to);
+  io.field("outages/nodes", run.terms.outages, &Outage::nodes);
+  io.field("outages/reason", run.terms.outages, &Outage::reason);
+}
+
+void lay_out_facts(auto& io, const std::string& table, auto& facts) {
+  io.column(table + "/node", facts.node);
+  io.column(table + "/key", facts.key);
+  io.column(table + "/value", facts.value);
+}
+
+void lay_out_baseline(auto& io, auto& baseline) {
+  io.column("baseline_runs/name", baseline.runs);
+  io.column("baseline/node", baseline.node);
+  io.column("baseline/part", baseline.part);
+  io.column("baseline/metric", baseline.metric);
+  io.column("baseline/likeness", baseline.likeness);
+  io.column("baseline/value", baseline.value);
+  io.column("baseline/spread", baseline.spread);
+  io.column("baseline/count", baseline.count);
+}
+
+void lay_out_events(auto& io, auto& events) {
+  io.field("events/time", events, &Event::time);
+  io.field("events/node", events, &Event::node);
+  io.field("events/kind", events, &Event::kind);
+  io.field("events/detail", events, &Event::detail);
+}
+
+// Without the provenance and the samples.
+void lay_out_figures(auto& io, auto& table) {
   io.column("measurements/node", table.node);
   io.column("measurements/peers", table.peers);
   io.column("measurements/part", table.part);
   io.column("measurements/metric", table.metric);
   io.column("measurements/parameters", table.parameters);
-  io.column("measurements/provenance", table.provenance);
   io.column("measurements/value", table.value);
   io.column("measurements/attempt", table.attempt);
   io.column("measurements/outcome", table.outcome);
   io.column("measurements/detail", table.detail);
-  io.column("measurements/sample_end", table.sample_end);
-  io.column("samples/time", table.sample_time);
-  io.column("samples/value", table.sample_value);
 }
 
-class Writer {
- public:
-  explicit Writer(Hdf5File& file) : file_(file) {}
-
-  static bool has(const std::string& /*path*/) { return true; }
-
-  template <class Cell>
-  void single(const std::string& path, const Cell& cell) {
-    file_.write(path, std::vector{cell});
+InventoryTable as_table(const std::map<std::string, Facts>& inventory) {
+  InventoryTable table;
+  for (const auto& [node, facts] : inventory) {
+    for (const auto& [key, value] : facts) {
+      table.node.push_back(node);
+      table.key.push_back(key);
+      table.value.push_back(value);
+    }
   }
-  void single(const std::string& path, bool flag) { single(path, std::int32_t{flag ? 1 : 0}); }
+  return table;
+}
 
-  template <class Row, class Get>
-  void field(const std::string& path, const std::vector<Row>& rows, Get get) {
-    std::vector<decltype(encode(std::invoke(get, rows[0])))> cells;
-    cells.reserve(rows.size());
-    for (const Row& row : rows) cells.push_back(encode(std::invoke(get, row)));
-    write_cells(path, cells);
+std::map<std::string, Facts> by_node(const InventoryTable& table) {
+  std::map<std::string, Facts> inventory;
+  std::vector<Facts*> facts;
+  for (const std::string& node : table.node.labels()) facts.push_back(&inventory[node]);
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    Facts& own = *facts[table.node.codes()[row]];
+    own.emplace_hint(own.end(), table.key[row], table.value[row]);
   }
+  return inventory;
+}
 
-  template <class Cell>
-  void column(const std::string& path, const std::vector<Cell>& cells) {
-    file_.write(path, cells);
+Interned<Facts> identities(const Interned<Facts>& provenance) {
+  std::vector<Facts> labels;
+  for (const Facts& facts : provenance.labels()) {
+    Facts& kept = labels.emplace_back();
+    for (const auto& fact : facts)
+      if (is_identifying(fact.first)) kept.insert(fact);
   }
+  return {provenance.codes(), std::move(labels)};
+}
 
-  template <class Label>
-  void column(const std::string& path, const Interned<Label>& cells) {
-    file_.write(path, cells.codes());
-    file_.set_attribute(path, "labels", "/labels/" + path);
-    field("labels/" + path, cells.labels(), std::identity());
+// The table `inventory` is plain text, for people. Its copy in codes, `facts`, is far quicker to read.
+void write_inventory(Writer& writer, const InventoryTable& table) {
+  lay_out_facts(writer, "facts", table);
+  for (const auto& [name, column] : {std::pair{"node", &table.node}, {"key", &table.key}, {"value", &table.value}})
+    writer.field(std::string("inventory/") + name, column->codes(),
+                 [labels = &column->labels()](std::uint32_t code) { return (*labels)[code]; });
+}
+
+InventoryTable read_inventory(Reader& reader, int version) {
+  InventoryTable table;
+  if (version > 1) {
+    lay_out_facts(reader, "facts", table);
+    return table;
   }
-
-  void column(const std::string& path, const std::vector<Outcome>& outcomes) {
-    Interned<std::string> names;
-    for (const Outcome outcome : outcomes) names.push_back(std::string(to_string(outcome)));
-    column(path, names);
+  for (const auto& [name, column] : {std::pair{"node", &table.node}, {"key", &table.key}, {"value", &table.value}}) {
+    std::vector<std::string> cells;
+    reader.column(std::string("inventory/") + name, cells);
+    for (const std::string& cell : cells) column->push_back(cell);
   }
+  return table;
+}
 
- private:
-  void write_cells(const std::string& path, const std::vector<double>& cells) { file_.write(path, cells); }
-  void write_cells(const std::string& path, std::vector<std::string>& cells) {
-    if (path.ends_with("/detail"))
-      for (std::string& cell : cells) cell = clipped(cell, kMaxDetailBytes);
-    file_.write(path, cells);
-  }
-
-  Hdf5File& file_;
-};
-
-class Reader {
- public:
-  explicit Reader(const Hdf5File& file) : file_(file) {}
-
-  // Files of earlier versions lack some columns.
-  bool has(const std::string& path) const { return file_.has(path); }
-
-  template <class Cell>
-  void single(const std::string& path, Cell& cell) {
-    std::vector<Cell> cells = read<Cell>(path);
-    if (cells.size() != 1) throw InputError("{}: not one value", path);
-    cell = std::move(cells[0]);
-  }
-  void single(const std::string& path, bool& flag) {
-    std::int32_t cell = 0;
-    single(path, cell);
-    flag = cell != 0;
-  }
-
-  template <class Row, class Field>
-  void field(const std::string& path, std::vector<Row>& rows, Field Row::* member) {
-    const auto cells = read<decltype(encode(Field{}))>(path);
-    rows.resize(cells.size());
-    for (std::size_t i = 0; i < cells.size(); ++i) decode(cells[i], rows[i].*member);
-  }
-
-  template <class Cell>
-  void column(const std::string& path, std::vector<Cell>& cells) {
-    cells = read<Cell>(path);
-  }
-
-  template <class Label>
-  void column(const std::string& path, Interned<Label>& cells) {
-    std::vector<Label> labels;
-    for (const std::string& cell : file_.read<std::string>("labels/" + path)) decode(cell, labels.emplace_back());
-    std::vector<std::uint32_t> codes = read<std::uint32_t>(path);
-    if (!codes.empty() && std::ranges::max(codes) >= labels.size()) throw InputError("{}: a code has no label", path);
-    cells = Interned<Label>(std::move(codes), labels);
-  }
-
-  void column(const std::string& path, std::vector<Outcome>& outcomes) {
-    Interned<Outcome> cells;
-    column(path, cells);
-    outcomes.resize(cells.codes().size());
-    for (std::size_t row = 0; row < outcomes.size(); ++row) outcomes[row] = cells[row];
-  }
-
- private:
-  // Refuses a column that is not as long as the others of its table.
-  template <class Cell>
-  std::vector<Cell> read(const std::string& path) {
-    std::vector<Cell> cells = file_.read<Cell>(path);
-    const std::size_t rows = rows_.try_emplace(path.substr(0, path.find('/')), cells.size()).first->second;
-    if (cells.size() != rows) throw InputError("{}: {} rows where its table has {}", path, cells.size(), rows);
-    return cells;
-  }
-
-  const Hdf5File& file_;
-  std::map<std::string, std::size_t> rows_;
-};
-
-Run read_run(const Hdf5File& file) {
+// What both a whole run and an outline have.
+Run read_figures(Reader& reader, int version) {
   Run run;
-  std::vector<InventoryRow<std::string>> inventory;
-  Reader reader(file);
-  lay_out(reader, run, inventory);
-  for (auto& row : inventory) run.inventory[row.node][row.key] = std::move(row.value);
-
-  const std::vector<std::uint64_t>& ends = run.measurements.sample_end;
-  if (!std::ranges::is_sorted(ends) || (ends.empty() ? 0 : ends.back()) != run.measurements.sample_value.size())
-    throw InputError("measurements/sample_end does not fit the samples");
+  lay_out_frame(reader, run);
+  lay_out_criteria(reader, run);
+  if (version > 1) lay_out_terms(reader, run);
   for (const Criterion& criterion : run.criteria)
-    if (!criterion.min && !criterion.max) throw InputError("a criterion has no limit");
+    if (!criterion.min && !criterion.max && criterion.kind != CriterionKind::fact)
+      throw InputError("a criterion has no limit");
+  lay_out_figures(reader, run.measurements);
   return run;
 }
 
-}  // namespace
-
-void write_results(const std::filesystem::path& file, const Run& run) try {
-  std::vector<InventoryRow<std::string_view>> inventory;
-  for (const auto& [node, facts] : run.inventory)
-    for (const auto& [key, value] : facts) inventory.push_back({node, key, value});
-
-  write_whole_with(file, [&](const std::filesystem::path& temporary) {
-    Hdf5File hdf5(temporary, Hdf5File::Mode::create);
-    hdf5.set_attribute("/", "format", std::string("shakedown"));
-    hdf5.set_attribute("/", "format_version", kResultsFormat);
-    Writer writer(hdf5);
-    lay_out(writer, run, inventory);
-    hdf5.close();
-  });
-} catch (const Hdf5Error& error) {
-  throw std::runtime_error(fmt::format("cannot write {}: {}", file.string(), error.what()));
+void check_fit(const MeasurementTable& table, std::size_t samples) {
+  const std::vector<std::uint64_t>& ends = table.sample_end;
+  if (!std::ranges::is_sorted(ends) || (ends.empty() ? 0 : ends.back()) != samples)
+    throw InputError("measurements/sample_end does not fit the samples");
 }
 
-Run read_results(const std::filesystem::path& file, ReadExtent /*extent*/) {
+// The times are a third of a large run, and only a series has need of them.
+void read_times_of_series(Reader& reader, Run& run) {
+  MeasurementTable& table = run.measurements;
+  std::vector<bool> is_series;
+  for (const std::string& name : table.metric.labels()) {
+    const Metric* metric = find_metric(run.metrics, name);
+    is_series.push_back(metric != nullptr && metric->kind == MetricKind::series);
+  }
+  std::vector<double> times;
+  if (std::ranges::count(is_series, true) > 0) {
+    reader.column("samples/time", times);
+    check_fit(table, times.size());
+  }
+  table.time_end.reserve(table.size());
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    if (is_series[table.metric.codes()[row]])
+      for (std::size_t i = row == 0 ? 0 : table.sample_end[row - 1]; i < table.sample_end[row]; ++i)
+        table.sample_time.push_back(times[i]);
+    table.time_end.push_back(table.sample_time.size());
+  }
+}
+
+Run read_run(Reader& reader, int version, ReadExtent extent) {
+  Run run = read_figures(reader, version);
+  run.inventory = by_node(read_inventory(reader, version));
+  lay_out_events(reader, run.events);
+  if (version > 1) {
+    lay_out_baseline(reader, run.baseline);
+    InventoryTable facts;
+    lay_out_facts(reader, "baseline_facts", facts);
+    run.baseline.inventory = by_node(facts);
+  }
+  MeasurementTable& table = run.measurements;
+  reader.column("measurements/provenance", table.provenance);
+  reader.column("measurements/sample_end", table.sample_end);
+  if (extent == ReadExtent::whole)
+    reader.column("samples/time", table.sample_time);
+  else
+    read_times_of_series(reader, run);
+  reader.column("samples/value", table.sample_value);
+  check_fit(table, table.sample_value.size());
+  return run;
+}
+
+// read(reader, version), for a file that this program can read.
+template <class Read>
+auto reading(const std::filesystem::path& file, Read read) {
   const std::string name = printable(file.string());
   std::error_code failure;
   if (!std::filesystem::is_regular_file(file, failure))
@@ -267,11 +241,13 @@ Run read_results(const std::filesystem::path& file, ReadExtent /*extent*/) {
     const Hdf5File hdf5(file, Hdf5File::Mode::read);
     if (!hdf5.has_attribute("/", "format") || hdf5.attribute<std::string>("/", "format") != "shakedown")
       throw InputError("{}: an HDF5 file, but not a shakedown results file", name);
-    if (const int version = hdf5.attribute<std::int32_t>("/", "format_version"); version != kResultsFormat)
+    const int version = hdf5.attribute<std::int32_t>("/", "format_version");
+    if (version < 1 || version > kResultsFormat)
       throw InputError("{}: format version {}, but this program reads only up to {}; use a newer shakedown", name,
                        version, kResultsFormat);
     try {
-      return read_run(hdf5);
+      Reader reader(hdf5);
+      return read(reader, version);
     } catch (const InputError& error) {
       throw damaged(error);
     }
@@ -280,16 +256,49 @@ Run read_results(const std::filesystem::path& file, ReadExtent /*extent*/) {
   }
 }
 
+}  // namespace
+
+void write_results(const std::filesystem::path& file, const Run& run) try {
+  const MeasurementTable& table = run.measurements;
+  if (!table.time_end.empty()) throw std::logic_error("only a run that was read whole can be written");
+  write_whole_with(file, [&](const std::filesystem::path& temporary) {
+    Hdf5File hdf5(temporary, Hdf5File::Mode::create);
+    hdf5.set_attribute("/", "format", std::string("shakedown"));
+    hdf5.set_attribute("/", "format_version", kResultsFormat);
+    Writer writer(hdf5);
+    lay_out_frame(writer, run);
+    lay_out_criteria(writer, run);
+    lay_out_terms(writer, run);
+    write_inventory(writer, as_table(run.inventory));
+    lay_out_events(writer, run.events);
+    lay_out_baseline(writer, run.baseline);
+    const InventoryTable facts = as_table(run.baseline.inventory);
+    lay_out_facts(writer, "baseline_facts", facts);
+    lay_out_figures(writer, table);
+    writer.column("measurements/provenance", table.provenance);
+    writer.column("measurements/identity", identities(table.provenance));
+    writer.column("measurements/sample_end", table.sample_end);
+    writer.column("samples/time", table.sample_time);
+    writer.column("samples/value", table.sample_value);
+    hdf5.close();
+  });
+} catch (const Hdf5Error& error) {
+  throw std::runtime_error(fmt::format("cannot write {}: {}", file.string(), error.what()));
+}
+
+Run read_results(const std::filesystem::path& file, ReadExtent extent) {
+  return reading(file, [&](Reader& reader, int version) { return read_run(reader, version, extent); });
+}
+
 RunOutline read_outline(const std::filesystem::path& file) {
-  RunOutline outline{.run = read_results(file)};
-  for (const auto& [node, facts] : std::exchange(outline.run.inventory, {})) {
-    for (const auto& [key, value] : facts) {
-      outline.inventory.node.push_back(node);
-      outline.inventory.key.push_back(key);
-      outline.inventory.value.push_back(value);
-    }
-  }
-  return outline;
+  return reading(file, [](Reader& reader, int version) {
+    RunOutline outline{read_figures(reader, version), read_inventory(reader, version)};
+    MeasurementTable& table = outline.run.measurements;
+    reader.column(version > 1 ? "measurements/identity" : "measurements/provenance", table.provenance);
+    if (version == 1) table.provenance = identities(table.provenance);
+    table.sample_end.resize(table.size());
+    return outline;
+  });
 }
 
 }  // namespace shakedown

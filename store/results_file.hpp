@@ -7,7 +7,7 @@
 // results.h5, whose layout is in docs/results.md.
 namespace shakedown {
 
-inline constexpr int kResultsFormat = 1;
+inline constexpr int kResultsFormat = 2;
 
 // The file appears whole or not at all.
 void write_results(const std::filesystem::path& file, const Run& run);

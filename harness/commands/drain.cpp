@@ -12,6 +12,7 @@
 #include "harness/selection.hpp"
 #include "platform/shell.hpp"
 #include "store/host_list.hpp"
+#include "store/likeness.hpp"
 #include "store/text.hpp"
 
 namespace shakedown {
@@ -20,14 +21,25 @@ namespace {
 const IntegerParameter kMost({.name = "--most", .min = 1, .max = kMaxHosts});
 constexpr std::size_t kMostReasonBytes = 120;
 
-// A figure that several nodes made together does not say which of them is at fault.
+// A figure that several nodes made together does not say which of them is at fault, unless the judge has
+// worked that out. Any other finding is the node's own.
 std::set<std::string> failed_on_their_own(const Run& run, const Judgement& judgement) {
   const MeasurementTable& table = run.measurements;
   std::set<std::string> nodes;
-  for (const FigureVerdict& figure : judgement.figures)
-    if (figure.verdict == Verdict::fail && table.peers[figure.row].empty() &&
-        !table.parameters[figure.row].contains(kJobNodes))
+  std::set<std::pair<std::string_view, std::string_view>> failed_together;  // node and metric
+  for (const FigureVerdict& figure : judgement.figures) {
+    if (figure.verdict != Verdict::fail) continue;
+    if (is_joint(table, figure.row))
+      failed_together.emplace(table.node[figure.row], table.metric[figure.row]);
+    else
       nodes.insert(table.node[figure.row]);
+  }
+  const std::set<std::string_view> singled_out{"node", "direction", "rail", "outlier", "regression"};
+  for (const NodeVerdict& node : judgement.nodes)
+    for (const Finding& finding : node.findings)
+      if (finding.verdict == Verdict::fail && finding.cause != "more" &&
+          (singled_out.contains(finding.cause) || !failed_together.contains({node.name, finding.metric})))
+        nodes.insert(node.name);
   return nodes;
 }
 
@@ -48,7 +60,7 @@ std::map<std::string, Words> drain_commands(const Run& run, Scheduler& scheduler
   for (const auto& [name, state] : require_nodes(scheduler)) known[short_host(name)] = {name, state};
   std::map<std::string, Words> commands;
   for (const NodeVerdict& node : judgement.nodes) {
-    if (node.verdict != Verdict::fail || node.name == kSchedulerNode) continue;
+    if (node.verdict != Verdict::fail || node.name == kSchedulerNode || node.name == kClusterNode) continue;
     if (!alone.contains(node.name) || !known.contains(short_host(node.name))) {
       Progress().line(fmt::format(
           "{} is left alone: {}", node.name,

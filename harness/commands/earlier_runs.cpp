@@ -22,7 +22,8 @@ bool is_run(const fs::path& folder) {
 }
 
 // Runs may be filed by year and month. An unreadable folder is given as a run, so that reading it fails aloud.
-void search(const fs::path& folder, int depth, std::vector<fs::path>& found) {  // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion)
+void search(const fs::path& folder, int depth, std::vector<fs::path>& found, std::vector<fs::path>* unfinished) {
   std::error_code failure;
   std::vector<fs::path> entries(fs::directory_iterator(folder, failure), {});
   if (failure) found.push_back(RunDirectory(folder).results());
@@ -32,9 +33,11 @@ void search(const fs::path& folder, int depth, std::vector<fs::path>& found) {  
     if (!fs::is_directory(entry, failure)) {
       if (entry.extension() == ".h5") found.push_back(entry);
     } else if (!is_run(entry)) {
-      if (depth > 0) search(entry, depth - 1, found);
+      if (depth > 0) search(entry, depth - 1, found, unfinished);
     } else if (const fs::path results = RunDirectory(entry).results(); fs::exists(results, failure) || failure) {
       found.push_back(results);
+    } else if (unfinished) {
+      unfinished->push_back(entry);
     }
   }
 }
@@ -51,7 +54,7 @@ fs::path results_of(const fs::path& run) {
                    run.string());
 }
 
-std::vector<fs::path> find_runs(std::span<const std::string> places) {
+std::vector<fs::path> find_runs(std::span<const std::string> places, std::vector<fs::path>* unfinished) {
   std::vector<fs::path> found;
   for (const std::string& place : places) {
     std::error_code failure;
@@ -61,9 +64,10 @@ std::vector<fs::path> find_runs(std::span<const std::string> places) {
       found.push_back(results_of(place));
       continue;
     }
-    const std::size_t before = found.size();
-    search(place, 2, found);
-    if (found.size() == before) throw InputError("{} holds no finished run", printable(place));
+    const auto count = [&] { return found.size() + (unfinished ? unfinished->size() : 0); };
+    const std::size_t before = count();
+    search(place, 2, found, unfinished);
+    if (count() == before) throw InputError("{} holds no finished run", printable(place));
   }
   std::set<fs::path> seen;
   std::erase_if(found, [&](const fs::path& file) {

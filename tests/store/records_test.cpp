@@ -106,9 +106,9 @@ TEST_F(ResultsFile, RefusesMissingForeignAndNewerFiles) {
   EXPECT_THAT(reading(), HasSubstr("an HDF5 file, but not"));
   Hdf5File newer(file, Hdf5File::Mode::create);
   newer.set_attribute("/", "format", std::string("shakedown"));
-  newer.set_attribute("/", "format_version", 2);
+  newer.set_attribute("/", "format_version", 3);
   newer.close();
-  EXPECT_THAT(reading(), HasSubstr("format version 2"));
+  EXPECT_THAT(reading(), HasSubstr("format version 3"));
 }
 
 TEST_F(ResultsFile, RefusesColumnsThatDoNotFitTogether) {
@@ -142,7 +142,7 @@ TEST_F(ResultsFile, LoadsIntoPandasWithTheFiveLinesOfTheManual) {
   folder.write("load.py", lines + R"(
 assert len(table) == 54 and set(table.outcome) == {"ok", "wrong_answer", "not_run"}
 assert list(table[(table.metric == "memory.triad") & (table.part == "numa1")].value) == [170e9, 170e9]
-assert table.part[52].endswith("\xe9") and file.attrs["format_version"] == 1
+assert table.part[52].endswith("\xe9") and file.attrs["format_version"] == 2
 )");
   std::filesystem::current_path(folder.path());
   // NOLINTNEXTLINE(bugprone-command-processor): the command is a constant

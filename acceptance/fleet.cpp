@@ -1,0 +1,380 @@
+#include "acceptance/fleet.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "acceptance/findings.hpp"
+#include "acceptance/outliers.hpp"
+#include "acceptance/past.hpp"
+#include "acceptance/slow_figures.hpp"
+#include "acceptance/wording.hpp"
+#include "store/host_list.hpp"
+#include "store/likeness.hpp"
+#include "store/quantity.hpp"
+#include "store/statistics.hpp"
+#include "store/text.hpp"
+
+namespace shakedown {
+namespace {
+
+// With so many nodes of its own, a run borrows none from the baseline.
+constexpr std::size_t kAmpleNodes = 20;
+
+using Figures = std::vector<std::size_t>;
+
+// "1 node", "2 nodes"
+std::string so_many(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+// Like figures of one class.
+struct Pool {
+  const Metric* metric = nullptr;
+  Facts likeness;
+  std::string part;
+  Figures figures;
+  double least_gap = 0;
+  Past::Rows past;
+  double shift = 1;  // by which all of them have changed since the baseline
+};
+
+class FleetJudge {
+ public:
+  explicit FleetJudge(Docket& docket)
+      : docket_(docket), table_(docket.table), baseline_(docket.run.baseline), past_(docket.run), slow_(docket) {}
+
+  void judge() {
+    Likenesses likenesses(table_);
+    for (const Docket::Stretch stretch : docket_.stretches) {
+      if (!docket_.metric(stretch.front())) continue;
+      std::map<std::tuple<std::uint32_t, std::string_view, std::string_view>, Figures> pools;
+      for (const std::size_t figure : stretch) {
+        const std::string& node_class = docket_.result.nodes[docket_.node_of(figure)].node_class;
+        if (std::isnan(value(figure)) || docket_.marks[figure].copy || node_class.empty()) continue;
+        const std::uint32_t row = docket_.row(figure);
+        pools[{likenesses.number(row), docket_.is_a(MetricKind::shared, figure) ? std::string_view() : node_class,
+               kind_of_part(table_.part[row])}]
+            .push_back(figure);
+      }
+      for (auto& [key, figures] : pools) {
+        const Metric* metric = docket_.metric(figures.front());
+        const Facts& likeness = likenesses.facts(std::get<0>(key));
+        const std::string& part = table_.part[docket_.row(figures.front())];
+        judge_pool({metric, likeness, is_interchangeable(part) ? "" : part, std::move(figures),
+                    least_gap(docket_.run, *metric), past_.like(metric->name, likeness)});
+      }
+    }
+    slow_.charge_jobs();
+    take_notes();
+  }
+
+ private:
+  double value(std::size_t figure) const { return docket_.result.figures[figure].value; }
+  const std::string& name_of(std::size_t figure) const { return docket_.result.nodes[docket_.answerable(figure)].name; }
+
+  std::vector<double> values_of(const Figures& figures) const {
+    std::vector<double> values;
+    values.reserve(figures.size());
+    for (const std::size_t figure : figures) values.push_back(value(figure));
+    return values;
+  }
+
+  // A pool's figures are in the order of their nodes.
+  std::vector<std::span<const std::size_t>> by_node(const Figures& figures) const {
+    std::vector<std::span<const std::size_t>> nodes;
+    for (auto first = figures.begin(); first != figures.end(); first += std::ssize(nodes.back()))
+      nodes.emplace_back(first, std::find_if(first, figures.end(), [&](std::size_t figure) {
+                           return docket_.node_of(figure) != docket_.node_of(*first);
+                         }));
+    return nodes;
+  }
+
+  // A count of a few events cannot be told from chance by its ratio to the usual count.
+  bool can_compare(const Pool& pool) const {
+    if (!is_comparable(table_, docket_.row(pool.figures.front()), pool.metric)) return false;
+    const double usual = median(values_of(pool.figures));
+    return usual != 0 &&
+           !(pool.metric->unit.empty() && pool.metric->better == Better::lower && usual < 100 &&
+             std::ranges::all_of(
+                 pool.figures, [&](std::size_t figure) { return value(figure) == std::round(value(figure)); }));
+  }
+
+  void judge_pool(Pool pool) {
+    if (!can_compare(pool)) {
+      open_group(pool, norm_of(values_of(pool.figures)));
+      return;
+    }
+    if (pool.past.empty() && past_.knows(pool.metric->name)) unlike_.insert(pool.metric->name);
+    // The node's peers come first, since they are the better witnesses, but need to know what has shifted them all.
+    const auto own_past = compare_with_past(pool);
+    for (Pool& apart : set_odd_parts_apart(pool)) hold_to_peers(apart);
+    if (!pool.figures.empty()) {
+      hold_to_peers(pool);
+      hold_to_other_parts(pool);
+    }
+    for (const auto& [figure, yardstick] : own_past) {
+      mark(figure, &FigureVerdict::by_baseline, true);
+      slow_.hold(figure, yardstick);
+    }
+  }
+
+  void mark(std::size_t figure, bool FigureVerdict::* judge, bool suffices) {
+    docket_.result.figures[figure].*judge = true;
+    // A stand-in says nothing of the real thing, but a GPU's figure is its own.
+    const Facts& stand_in = docket_.metric(figure)->stand_in;
+    const bool mere = !stand_in.empty() && !stand_in.contains("device") &&
+                      std::ranges::includes(table_.parameters[docket_.row(figure)], stand_in);
+    if (suffices && !mere && is_speed(docket_.metric(figure)))
+      docket_.standings[docket_.node_of(figure)].speed_judged = true;
+  }
+
+  PeerGroup& open_group(const Pool& pool, const Norm& norm) {
+    for (const std::size_t figure : pool.figures)
+      docket_.result.figures[figure].group = static_cast<std::uint32_t>(docket_.result.groups.size());
+    return docket_.result.groups.emplace_back(
+        PeerGroup{.metric = pool.metric->name,
+                  .parameters = pool.likeness,
+                  .part = pool.part,
+                  .node_class = docket_.result.nodes[docket_.node_of(pool.figures.front())].node_class,
+                  .row = docket_.row(pool.figures.front()),
+                  .figures = pool.figures.size(),
+                  .nodes = by_node(pool.figures).size(),
+                  .median = norm.median,
+                  .spread = norm.spread});
+  }
+
+  // A part that differs in the same way on every node, as the core that serves interrupts may, is no node's fault.
+  std::vector<Pool> set_odd_parts_apart(Pool& pool) {
+    std::map<std::string_view, Figures> parts;
+    for (const std::size_t figure : pool.figures) parts[table_.part[docket_.row(figure)]].push_back(figure);
+    std::vector<Pool> odd;
+    if (parts.size() < 2) return odd;
+    const double usual = median(values_of(pool.figures));
+    std::set<std::string_view> gone;
+    for (const auto& [part, figures] : parts) {
+      const double own = median(values_of(figures));
+      const double gap = shortfall(own, usual, pool.metric->better);
+      if (by_node(figures).size() < kFewestPeers || std::abs(gap) < pool.least_gap / 4) continue;
+      gone.insert(part);
+      odd.push_back({pool.metric, pool.likeness, std::string(part), figures, pool.least_gap, pool.past, pool.shift});
+      if (gap >= pool.least_gap)
+        docket_.charge(docket_.cluster,
+                       {.verdict = Verdict::pass,
+                        .cause = "uneven_parts",
+                        .part = std::string(part),
+                        .metric = pool.metric->name,
+                        .parameters = table_.parameters[docket_.row(figures.front())],
+                        .measured = own,
+                        .expected = usual,
+                        .message = fmt::format("{} is {} worse on this part than on the others, on most nodes alike",
+                                               describe(pool.metric->name, pool.likeness), describe_share(gap))});
+    }
+    std::erase_if(pool.figures, [&](std::size_t figure) { return gone.contains(table_.part[docket_.row(figure)]); });
+    return odd;
+  }
+
+  // The figures of the baseline's other nodes of this class, by node.
+  std::map<std::string_view, std::vector<double>> borrow(const Pool& pool) const {
+    std::set<std::string_view> present;
+    for (const std::size_t figure : pool.figures) present.insert(name_of(figure));
+    std::map<std::string_view, std::vector<double>> lent;
+    if (present.size() >= kAmpleNodes) return lent;
+    const std::string& part = table_.part[docket_.row(pool.figures.front())];
+    for (const auto& [where, row] : pool.past)
+      if (const auto& [node, its_part] = where;
+          !present.contains(node) &&
+          (pool.part.empty() ? kind_of_part(its_part) == kind_of_part(part) : its_part == part) &&
+          past_.is_kin(node, name_of(pool.figures.front())))
+        lent[node].push_back(baseline_.value[row] * pool.shift);
+    return lent;
+  }
+
+  // The nodes of one job are not independent witnesses.
+  std::size_t count_jobs(const Figures& figures) const {
+    std::set<std::string_view> leaders;
+    for (const std::size_t figure : figures) {
+      const std::vector<std::string>& peers = table_.peers[docket_.row(figure)];
+      if (peers.empty() && is_joint(table_, docket_.row(figure))) return 1;
+      leaders.insert(peers.empty() ? std::string_view(name_of(figure))
+                                   : std::min<std::string_view>(name_of(figure), *std::ranges::min_element(peers)));
+      if (leaders.size() == kFewestPeers) break;
+    }
+    return leaders.size();
+  }
+
+  void hold_to_peers(const Pool& pool) {
+    const auto nodes = by_node(pool.figures);
+    const bool shared = pool.metric->kind == MetricKind::shared;
+    const auto lent = borrow(pool);
+    // So few could outvote a small baseline, or shift its median, and cannot vouch for one another.
+    const bool own_count = nodes.size() >= kFewestPeers || lent.empty();
+    std::vector<double> values = own_count ? values_of(pool.figures) : std::vector<double>();
+    std::vector<double> of_nodes;
+    for (const auto figures : own_count ? nodes : decltype(nodes)())
+      of_nodes.push_back(figures.size() == 1 ? value(figures.front())
+                                             : median(values_of({figures.begin(), figures.end()})));
+    for (const auto& [node, theirs] : lent) {
+      values.insert(values.end(), theirs.begin(), theirs.end());
+      of_nodes.push_back(median(theirs));
+    }
+    const std::size_t witnesses = of_nodes.size();
+    const bool pooled = values.size() > witnesses;
+    const Norm norm = norm_of(std::move(values));
+    PeerGroup& group = open_group(pool, norm);
+    group.lent = lent.size();
+    if (shared) return;
+    if (nodes.size() < kFewestPeers && lent.empty()) {
+      too_few_[group.node_class].insert(too_few_[group.node_class].end(), pool.figures.begin(), pool.figures.end());
+      return;
+    }
+
+    Yardstick yardstick{norm.median, allowed_gap(norm, pool.least_gap), "outlier",
+                        "its " + so_many(witnesses - (own_count ? 1 : 0), "peer")};
+    // The parts of a node go up and down together, so that many parts of a few nodes know less than they seem to.
+    if (pooled) yardstick.gap = std::max(yardstick.gap, allowed_gap(norm_of(of_nodes), pool.least_gap));
+    if (!lent.empty()) {
+      yardstick.whom += own_count ? fmt::format(", {} of them from the baseline", lent.size()) : " in the baseline";
+      if (!own_count)
+        yardstick.change_of_build = past_.change_of_build(lent.rbegin()->first, name_of(pool.figures.front()));
+    }
+    group.limit = yardstick.limit(pool.metric->better);
+    const bool suffices = !lent.empty() || count_jobs(pool.figures) >= kFewestPeers;
+    for (const std::size_t figure : pool.figures) {
+      mark(figure, own_count ? &FigureVerdict::by_fleet : &FigureVerdict::by_baseline, suffices);
+      if (slow_.hold(figure, yardstick)) ++group.outliers;
+    }
+  }
+
+  // This finds a slow core or GPU where there are too few nodes, or where the nodes differ more than their parts do.
+  void hold_to_other_parts(const Pool& pool) {
+    if (!is_interchangeable(table_.part[docket_.row(pool.figures.front())]) || pool.metric->kind == MetricKind::shared)
+      return;
+    std::vector<std::pair<std::span<const std::size_t>, double>> nodes;
+    std::vector<double> ratios;
+    for (const auto figures : by_node(pool.figures)) {
+      std::set<std::uint32_t> parts;
+      for (const std::size_t figure : figures) parts.insert(table_.part.codes()[docket_.row(figure)]);
+      const double usual = median(values_of({figures.begin(), figures.end()}));
+      if (parts.size() < kFewestPeers || usual == 0) continue;
+      nodes.emplace_back(figures, usual);
+      for (const std::size_t figure : figures) ratios.push_back(value(figure) / usual);
+    }
+    if (nodes.empty()) return;
+    // Each node's own median is among its ratios, or between two of them, which makes them seem closer than they are.
+    Norm norm = norm_of(ratios);
+    const auto all = static_cast<double>(ratios.size());
+    norm.spread *= all / (all - static_cast<double>(nodes.size()));
+    const double gap = allowed_gap(norm, pool.least_gap);
+    for (const auto& [figures, usual] : nodes) {
+      const Yardstick yardstick{usual, gap, "outlier", "the node's other parts"};
+      for (const std::size_t figure : figures) {
+        mark(figure, &FigureVerdict::by_fleet, false);
+        slow_.hold(figure, yardstick);
+      }
+    }
+  }
+
+  // What each figure is to be held against from its node's own past. A change that all nodes share is the cluster's.
+  std::vector<std::pair<std::size_t, Yardstick>> compare_with_past(Pool& pool) {
+    std::vector<std::pair<std::size_t, std::uint32_t>> known;
+    std::vector<double> ratios;
+    std::vector<double> spreads;
+    Figures figures;
+    for (const std::size_t figure : pool.figures) {
+      const auto found = pool.past.find({name_of(figure), table_.part[docket_.row(figure)]});
+      if (found == pool.past.end() || !past_.is_own(name_of(figure)) || !(baseline_.value[found->second] > 0)) continue;
+      known.emplace_back(figure, found->second);
+      figures.push_back(figure);
+      ratios.push_back(value(figure) / baseline_.value[found->second]);
+      if (baseline_.count[found->second] > 1) spreads.push_back(std::pow(baseline_.spread[found->second], 2));
+    }
+    if (known.empty()) return {};
+    const double noise = spreads.empty() ? 0 : std::sqrt(mean(spreads));
+    const Norm change = norm_of(ratios);
+    const bool many = pool.metric->kind != MetricKind::shared && by_node(figures).size() >= kFewestPeers;
+    if (many) find_shift(pool, known.front().first, ratios, change, std::max(pool.least_gap, kDeviations * noise));
+
+    std::vector<std::pair<std::size_t, Yardstick>> yardsticks;
+    for (const auto& [figure, row] : known) {
+      // How the nodes' changes differ shows the noise also where the baseline is a single run.
+      const double scatter = change.count >= 8 ? change.spread : 0;
+      const double deviation =
+          std::max(std::max(noise, baseline_.spread[row]) * std::sqrt(1 + 1.0 / baseline_.count[row]), scatter);
+      yardsticks.emplace_back(
+          figure,
+          Yardstick{baseline_.value[row] * pool.shift, std::max(pool.least_gap, kDeviations * deviation), "regression",
+                    fmt::format("its own past in {}{}", so_many(baseline_.count[row], "run"),
+                                pool.shift == 1 ? "" : ", allowing for the change of all nodes"),
+                    past_.change_of_build(name_of(figure), name_of(figure))});
+    }
+    return yardsticks;
+  }
+
+  void find_shift(Pool& pool, std::size_t example, const std::vector<double>& ratios, const Norm& change, double gap) {
+    const Better better = pool.metric->better;
+    const double loss = shortfall(change.median, 1, better);
+    const auto with_it =
+        std::ranges::count_if(ratios, [&](double ratio) { return shortfall(ratio, 1, better) > loss / 4; });
+    if (loss < pool.least_gap / 4 || with_it * 10 < std::ssize(ratios) * 9) return;
+    pool.shift = change.median;
+    if (loss < gap) return;
+    const std::string build = past_.change_of_build(name_of(example), name_of(example));
+    Finding finding =
+        finding_about(docket_.run, docket_.result.figures[example], build.empty() ? Verdict::fail : Verdict::incomplete,
+                      build.empty() ? "regression" : "changed_build");
+    const double now = median(values_of(pool.figures));
+    finding.part = pool.part;
+    finding.measured = now;
+    finding.expected = now / change.median;
+    finding.message = fmt::format(
+        "{} is {} on all nodes alike, {} worse than in the baseline ({}); {}",
+        describe(finding.metric, finding.parameters), format_quantity(now, pool.metric->unit), describe_share(loss),
+        format_quantity(now / change.median, pool.metric->unit),
+        build.empty() ? "look for a cause that they share" : "that may be the build's doing, since " + build);
+    docket_.charge(docket_.cluster, std::move(finding));
+  }
+
+  void take_notes() {
+    std::vector<std::string>& notes = docket_.result.notes;
+    for (const FleetClass& members : docket_.result.classes) {
+      const auto left = static_cast<std::size_t>(std::ranges::count_if(
+          too_few_[members.name], [&](std::size_t figure) { return !docket_.result.figures[figure].by_baseline; }));
+      if (left == 0) continue;
+      const std::string whose =
+          docket_.result.classes.size() == 1
+              ? ""
+              : fmt::format(" in class {} ({})", members.name, clipped(fold_hosts(members.nodes), 60));
+      notes.push_back(fmt::format(
+          "Too few nodes{} to tell an outlier in {}: it takes {} with like figures{}.", whose, so_many(left, "figure"),
+          kFewestPeers, baseline_.runs.empty() ? ", or --baseline with earlier runs" : ", and the baseline has none"));
+    }
+    if (!unlike_.empty())
+      notes.push_back(
+          fmt::format("The baseline has other parameters or another revision for some figures of {}, which were not "
+                      "compared with it.",
+                      clipped(joined(std::vector(unlike_.begin(), unlike_.end()), ", "), 200)));
+    if (!past_.replaced().empty())
+      notes.push_back(fmt::format(
+          "Hardware of {} was replaced since the baseline, so its own past was set aside.",
+          clipped(fold_hosts(std::vector<std::string>(past_.replaced().begin(), past_.replaced().end())), 200)));
+  }
+
+  Docket& docket_;
+  const MeasurementTable& table_;
+  const Baseline& baseline_;
+  const Past past_;
+  SlowFigures slow_;
+  std::map<std::string, Figures> too_few_;  // by class
+  std::set<std::string> unlike_;            // metrics
+};
+
+}  // namespace
+
+void judge_fleet(Docket& docket) { FleetJudge(docket).judge(); }
+
+}  // namespace shakedown

@@ -1,0 +1,116 @@
+#include "acceptance/slow_figures.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "acceptance/findings.hpp"
+#include "acceptance/outliers.hpp"
+#include "store/likeness.hpp"
+#include "store/quantity.hpp"
+
+namespace shakedown {
+
+double Yardstick::limit(Better better) const {
+  return usual + (better == Better::higher ? -gap : gap) * std::abs(usual);
+}
+
+bool SlowFigures::hold(std::size_t figure, const Yardstick& yardstick) {
+  const Metric& metric = *docket_.metric(figure);
+  FigureVerdict& verdict = docket_.result.figures[figure];
+  // A value at just the least gap is slow, whichever way it was rounded.
+  const bool slow = shortfall(verdict.value, yardstick.usual, metric.better) >= yardstick.gap * (1 - 1e-9);
+  if (slow) verdict.slow = true;
+  if (slow && !std::exchange(docket_.marks[figure].settled, true)) {
+    if (docket_.table.peers[verdict.row].empty() || metric.kind == MetricKind::shared)
+      charge({figure, yardstick});
+    else
+      joint_.push_back({figure, yardstick});
+  }
+  if (docket_.rows[figure].size() > 1) {
+    Criterion limits{.unit = metric.unit};
+    (metric.better == Better::higher ? limits.min : limits.max) =
+        parse_number(fmt::format("{:.4g}", yardstick.limit(metric.better)));
+    docket_.note_disagreement(figure, limits);
+  }
+  return slow;
+}
+
+Finding SlowFigures::word(const Slow& slow) const {
+  return slow_finding(docket_.run, docket_.attempts(slow.figure), slow.yardstick.cause, slow.yardstick.usual,
+                      slow.yardstick.whom);
+}
+
+void SlowFigures::charge(const Slow& slow) {
+  const std::string& change = slow.yardstick.change_of_build;
+  const Verdict verdict = change.empty() ? Verdict::fail : Verdict::incomplete;
+  const Charge charge = docket_.charge_of(slow.figure, change.empty() ? slow.yardstick.cause : "changed_build");
+  const Waiver* waiver = docket_.charge(docket_.answerable(slow.figure), verdict, charge, [&] {
+    Finding finding = word(slow);
+    finding.cause = charge.cause;
+    if (!change.empty()) finding.message += "; that may be the build's doing, since " + change;
+    return finding;
+  });
+  Verdict& own = docket_.result.figures[slow.figure].verdict;
+  if (!waiver) own = std::max(own, verdict);
+}
+
+// The nodes of a job wait for one another, so one slow node makes all their figures slow.
+void SlowFigures::charge_jobs() {
+  if (joint_.empty()) return;
+  std::set<std::size_t> slow_alone;
+  using Entry = std::pair<std::uint32_t, std::size_t>;  // group and node
+  std::set<Entry> slow_in;
+  std::set<Entry> sound_in;
+  for (std::size_t index = 0; index < docket_.result.figures.size(); ++index) {
+    const FigureVerdict& figure = docket_.result.figures[index];
+    if (docket_.is_a(MetricKind::link, index) || docket_.is_a(MetricKind::shared, index)) continue;
+    if (is_joint(docket_.table, figure.row) && figure.group != kNoGroup)
+      (figure.slow ? slow_in : sound_in).emplace(figure.group, docket_.node_of(index));
+    else if (figure.slow && docket_.marks[index].settled)
+      slow_alone.insert(docket_.node_of(index));
+  }
+
+  for (const Slow& slow : joint_) {
+    const FigureVerdict& figure = docket_.result.figures[slow.figure];
+    const std::size_t node = docket_.node_of(slow.figure);
+    std::vector<std::size_t> suspects{node};
+    for (const std::string& peer : docket_.table.peers[figure.row]) suspects.push_back(docket_.node_named(peer));
+    const auto in = [&](const std::set<Entry>& entries) {
+      return [&entries, &figure](std::size_t one) { return entries.contains({figure.group, one}); };
+    };
+    if (!std::ranges::all_of(suspects, in(slow_in)) || slow_alone.contains(node)) {
+      charge(slow);
+      continue;
+    }
+    const bool explained = std::erase_if(suspects, [&](std::size_t one) { return slow_alone.contains(one); }) > 0;
+    std::erase_if(suspects, in(sound_in));
+    const bool cleared = in(sound_in)(node);
+    if (!explained && !cleared && suspects.size() == 1) {
+      charge(slow);
+      continue;
+    }
+    const Charge charge = docket_.charge_of(slow.figure, slow.yardstick.cause);
+    const auto adding = [&](const char* cause, const char* remark) {
+      return [this, &slow, cause, remark] {
+        Finding finding = word(slow);
+        finding.cause = cause;
+        finding.message += remark;
+        return finding;
+      };
+    };
+    if (!explained && !cleared && node == std::ranges::min(suspects))
+      docket_.charge(docket_.cluster, Verdict::fail, charge,
+                     adding("slow_job", "; none of its nodes is slow by itself"));
+    const bool excused = cleared || waiver_for(docket_.run.terms, docket_.result.nodes[node].name, charge) != nullptr;
+    docket_.charge(node, excused ? Verdict::pass : Verdict::incomplete, charge,
+                   adding("held_back",
+                          cleared ? "; it kept up in another job" : "; another node of the job may have held it back"));
+  }
+}
+
+}  // namespace shakedown

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "acceptance/docket.hpp"
+
+namespace shakedown {
+
+// What a figure is held against by the fleet or the baseline.
+struct Yardstick {
+  double usual = 0;
+  double gap = 0;  // the share of it by which a figure must be worse to be slow
+  std::string cause;
+  std::string whom;             // "its 499 peers"
+  std::string change_of_build;  // since `usual` was measured
+
+  double limit(Better better) const;
+};
+
+// Finds who is to blame for the figures that are slow by a yardstick.
+class SlowFigures {
+ public:
+  explicit SlowFigures(Docket& docket) : docket_(docket) {}
+
+  // Returns whether it is slow.
+  bool hold(std::size_t figure, const Yardstick& yardstick);
+
+  // Charges the slow figures of jobs of several nodes, once it is known which nodes are slow by themselves.
+  void charge_jobs();
+
+ private:
+  struct Slow {
+    std::size_t figure = 0;
+    Yardstick yardstick;
+  };
+
+  Finding word(const Slow& slow) const;
+  void charge(const Slow& slow);
+
+  Docket& docket_;
+  std::vector<Slow> joint_;
+};
+
+}  // namespace shakedown
