@@ -1,5 +1,4 @@
 shakedown_test(benchmarks
-  filesystem_test.cpp
   framework_test.cpp
   lattice_test.cpp
   memory_test.cpp

@@ -1,0 +1,16 @@
+shakedown_test(filesystem parts_test.cpp workloads_test.cpp LINK shakedown_benchmarks ZLIB::ZLIB)
+shakedown_ranks_test(filesystem nodes_test.cpp RANKS 3 LINK shakedown_benchmarks)
+add_dependencies(filesystem_test shakedown)
+target_compile_definitions(filesystem_test PRIVATE SHAKEDOWN_PROGRAM="$<TARGET_FILE:shakedown>")
+
+# Without libfuse, the tests that need this program are skipped.
+pkg_check_modules(fuse3 IMPORTED_TARGET fuse3>=3.12)
+if(fuse3_FOUND)
+  add_executable(faulty_filesystem faulty_filesystem.cpp)
+  target_link_libraries(faulty_filesystem PRIVATE PkgConfig::fuse3)
+  add_dependencies(filesystem_test faulty_filesystem)
+  add_dependencies(filesystem_ranks_test faulty_filesystem)
+endif()
+foreach(test filesystem_test filesystem_ranks_test)
+  target_compile_definitions(${test} PRIVATE FAULTY_FILESYSTEM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/faulty_filesystem")
+endforeach()

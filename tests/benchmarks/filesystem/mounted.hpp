@@ -1,0 +1,54 @@
+#pragma once
+
+#include <sched.h>
+#include <sys/mount.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "benchmarks/filesystem/mounts.hpp"
+#include "platform/process.hpp"
+#include "tests/eventually.hpp"
+
+namespace shakedown {
+
+inline constexpr const char* kCannotMount = "mounts need root, /dev/fuse and libfuse 3";
+
+// From now on this process has mounts and a host name that nobody else sees, and which end with it.
+inline bool enter_own_namespace() {
+  return access(FAULTY_FILESYSTEM, X_OK) == 0 && access("/dev/fuse", W_OK) == 0 &&
+         unshare(CLONE_NEWNS | CLONE_NEWUTS) == 0 && mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) == 0;
+}
+
+// A mount that lasts as long as this object.
+class Mounted {
+ public:
+  // A tmpfs.
+  Mounted(std::filesystem::path point, const std::string& options, unsigned long flags = 0) : point_(std::move(point)) {
+    if (mount("tmpfs", point_.c_str(), "tmpfs", flags, options.c_str()) != 0) throw_errno("cannot mount a tmpfs");
+  }
+  // `folder`, as faulty_filesystem shows it.
+  Mounted(std::filesystem::path point, const std::filesystem::path& folder, const std::string& fault)
+      : point_(std::move(point)), server_(std::in_place, Command{{FAULTY_FILESYSTEM, fault, folder, point_, "-f"}}) {
+    if (!eventually([&] { return storage::mount_of(point_).type.starts_with("fuse"); }))
+      throw std::runtime_error("cannot mount " + fault);
+  }
+  // The server's death also frees whoever is stuck in it.
+  ~Mounted() {
+    if (server_) kill(server_->id(), SIGKILL);
+    server_.reset();
+    umount2(point_.c_str(), MNT_DETACH);
+  }
+  Mounted(const Mounted&) = delete;
+  Mounted& operator=(const Mounted&) = delete;
+
+ private:
+  std::filesystem::path point_;
+  std::optional<Process> server_;
+};
+
+}  // namespace shakedown
