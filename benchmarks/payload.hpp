@@ -18,7 +18,7 @@ class Payload {
   std::optional<std::uint64_t> first_difference(std::span<const std::byte> bytes, std::uint64_t offset = 0) const;
 
  private:
-  std::uint64_t start_;
+  std::uint64_t start_ = 0;
 };
 
 }  // namespace shakedown

@@ -94,21 +94,21 @@ std::string data_name(std::uint64_t file) { return "data." + std::to_string(file
 void Stamp::fill(std::span<std::byte> bytes, std::uint64_t offset) const {
   const std::uint64_t identity = identity_of(*this);
   const std::uint64_t seed = scrambled(key ^ identity);
+  const auto tag_of = [seed, disguised = identity ^ key](std::uint64_t sector) {
+    const std::uint64_t first = scrambled(sector ^ seed);
+    return Tag{first, scrambled(disguised ^ first)};
+  };
   const Payload payload(seed);
   for (std::size_t done = 0; done < bytes.size(); done += kPiece) {
     const auto piece = bytes.subspan(done, std::min(kPiece, bytes.size() - done));
     const std::uint64_t start = offset + done;
     payload.fill(piece, start);
-    for (std::uint64_t sector = start / kSector * kSector; sector < start + piece.size(); sector += kSector) {
-      const std::uint64_t first = scrambled(sector ^ seed);
-      const Tag tag{first, scrambled(identity ^ first ^ key)};
-      const std::uint64_t from = std::max(sector, start);
-      const std::uint64_t to = std::min(sector + sizeof tag, start + piece.size());
-      if (to == from + sizeof tag)
-        std::memcpy(&piece[from - start], tag.data(), sizeof tag);
-      else if (from < to)
-        std::memcpy(&piece[from - start], &std::as_bytes(std::span(tag))[from - sector], to - from);
-    }
+    // A piece may begin or end in the middle of a tag.
+    if (start % kSector == 8) std::memcpy(piece.data(), &tag_of(start - 8)[1], std::min<std::size_t>(8, piece.size()));
+    std::size_t at = round_up(start) - start;
+    for (; at + sizeof(Tag) <= piece.size(); at += kSector)
+      std::memcpy(&piece[at], tag_of(start + at).data(), sizeof(Tag));
+    if (at < piece.size()) std::memcpy(&piece[at], tag_of(start + at).data(), piece.size() - at);
   }
 }
 

@@ -31,15 +31,22 @@ RC_GTEST_PROP(Payload, FindsAnyFlippedBitFromAnyOffset, (std::uint64_t seed)) {
   RC_ASSERT(payload.first_difference(std::span(bytes).subspan(start), start).value_or(SIZE_MAX) == place);
 }
 
+// Nodes with different instruction sets read one another's data. Single words take the path without vectors.
+TEST(Payload, IsTheSameWordByWord) {
+  std::array<std::uint64_t, 64> words{};
+  Payload(7).fill(std::as_writable_bytes(std::span(words)));
+  for (std::size_t index = 0; index < words.size(); ++index)
+    EXPECT_FALSE(Payload(7).first_difference(std::as_bytes(std::span(words).subspan(index, 1)), 8 * index));
+}
+
 TEST(Stamp, NeitherCompressesNorRepeats) {
   std::vector<std::uint64_t> words(3 << 15);
   const auto bytes = std::as_writable_bytes(std::span(words));
   const std::size_t third = bytes.size() / 3;
-  Stamp{0, 0, 0}.fill(bytes.first(third), 0);
-  Stamp{0, 0, 1}.fill(bytes.subspan(third, third), 0);
-  Stamp{0, 1, 0}.fill(bytes.last(third), 0);
-  // With a key of zero, the first tag of the first file is all zeros.
-  EXPECT_GE(std::set(words.begin(), words.end()).size(), words.size() - 1);
+  Stamp{99, 0, 0}.fill(bytes.first(third), 0);
+  Stamp{99, 0, 1}.fill(bytes.subspan(third, third), 0);
+  Stamp{99, 1, 0}.fill(bytes.last(third), 0);
+  EXPECT_EQ(std::set(words.begin(), words.end()).size(), words.size());
   uLongf length = compressBound(bytes.size());
   std::vector<Bytef> packed(length);
   ASSERT_EQ(compress(packed.data(), &length, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()), Z_OK);
