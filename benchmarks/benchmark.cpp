@@ -88,7 +88,7 @@ std::string command_line(const Benchmark& benchmark, const Arguments& arguments,
   if (const std::string hosts = host_slots(nodes); !hosts.empty()) words.insert(words.end(), {"--host", hosts});
   words.insert(words.end(), {"shakedown", "bench", benchmark.name});
   std::ranges::copy(arguments.words(), std::back_inserter(words));
-  return shell_command(words);
+  return one_line_command(words);
 }
 
 }  // namespace shakedown

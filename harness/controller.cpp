@@ -62,16 +62,19 @@ class Controller {
       if (!live_.empty()) attend_to_all();
       stability_.observe(calendar_time() - answered_ > site_.settle_seconds() ? outage_ : "");
       if (outage_.empty()) submit_round();
-      const bool settled = due_.empty() && !undecided_;
-      if (live_.empty() && (journal_.cancelled() ? settled || !outage_.empty() : settled && !stability_.pending()))
-        return true;
+      if (done()) return true;
       show();
-      if (!live_.empty() || settled) rest();
+      if (!live_.empty() || all_submitted()) rest();
     }
   }
 
  private:
   bool one_node() const { return journal_.nodes().size() == 1; }
+  bool all_submitted() const { return due_.empty() && !undecided_; }
+  bool done() const {
+    if (!live_.empty()) return false;
+    return journal_.cancelled() ? all_submitted() || !outage_.empty() : all_submitted() && !stability_.pending();
+  }
   bool told_to_stop() const {
     std::error_code unreadable;
     return interrupted() || std::filesystem::exists(files_.directory.cancel_request(), unreadable);

@@ -72,7 +72,10 @@ JobResults read_again(const RunFiles& files, const JobRecord& record, double dea
 
 Run frame_of(const RunFiles& files, const Words& nodes) {
   const Plan& plan = files.plan;
-  Run run{.nodes = nodes, .metrics = planned_metrics(plan), .criteria = plan.criteria};
+  Run run{.nodes = nodes,
+          .metrics = planned_metrics(plan),
+          .criteria = plan.contract.criteria,
+          .terms = plan.contract.terms};
   for (const std::string& node : nodes) {
     Facts facts = files.journal.declared(node);
     if (const std::string name = plan.site.class_of(node); !name.empty()) facts[kClassFact] = name;

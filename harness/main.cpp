@@ -19,6 +19,8 @@ namespace {
 
 constexpr const char* kDetachHelp = "leave the controller running in the background, and print the run's directory";
 
+constexpr const char* kBaselineHelp = "earlier runs, or folders of runs, to hold the nodes against";
+
 // Every option is text to CLI11, so that values are read by the same code as in plans.
 template <class Target>
 CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& type, Target& target,
@@ -97,6 +99,7 @@ class CommandLine {
     add_text(run, "--nodes", "LIST", run_.nodes, "the nodes to measure, such as n[001-500], or all");
     add_text(run, "--duration", "TIME", run_.duration,
              "how long the burn-in or the stability phase lasts, such as 12h or 8d");
+    run.add_option("--baseline", run_.baseline, kBaselineHelp)->type_name("DIR");
     run.add_flag("--dry-run", run_.dry_run, "check everything, show the scripts and the node-hours, and stop");
     run.add_flag("--detach", run_.detach, kDetachHelp);
   }

@@ -10,7 +10,6 @@
 #include <system_error>
 #include <utility>
 
-#include "acceptance/criteria.hpp"
 #include "harness/catalogue.hpp"
 #include "harness/presets.hpp"
 #include "harness/scheduler_checks/benchmark.hpp"
@@ -30,8 +29,8 @@ constexpr std::uintmax_t kMostFileBytes = 1 << 20;
 constexpr int kMostRetests = 10;
 constexpr std::string_view kTemporary = "$TMPDIR";
 const Words kScopeNames{"node", "group", "all", "controller"};
-const Words kTopKeys{"benchmark", "class",     "criterion", "group-size", "needs-criteria", "retests",
-                     "scheduler", "stability", "switch",    "timeout",    "workload"};
+const Words kTopKeys{"benchmark", "class",     "group-size", "needs-criteria", "retests",
+                     "scheduler", "stability", "switch",     "timeout",        "workload"};
 // A benchmark that keeps its own time-out can say more than the watchdog, so it is given time to.
 constexpr std::chrono::seconds kTimeToSpeak(20);
 
@@ -174,7 +173,9 @@ std::string step_to_toml(const Step& step) {
 }
 
 Site site_beside(const TomlValue& document, const fs::path& folder) {
-  document.allow_only(kTopKeys);
+  Words keys = kTopKeys;
+  keys.insert(keys.end(), contract_keys().begin(), contract_keys().end());
+  document.allow_only(keys);
   Site site = parse_site(document);
   if (!site.results.empty()) site.results = folder / site.results;
   return site;
@@ -223,7 +224,7 @@ Plan parse_plan(std::string_view text, const std::string& source, const fs::path
     for (const TomlValue& table : tables->as_array()) add_steps(plan, table, folder, timeout);
   if (const TomlValue* table = document.find("stability")) add_stability(plan, *table, folder, timeout);
   if (plan.steps.empty()) throw InputError("{}: the plan measures nothing; add a [[benchmark]] table", source);
-  plan.criteria = parse_criteria(document, known_metrics(plan));
+  plan.contract = parse_contract(document, known_metrics(plan));
   return plan;
 }
 
@@ -243,14 +244,20 @@ std::vector<Criterion> load_criteria(const fs::path& file, std::span<const Metri
   return parse_criteria_file(read_input(file), file, metrics);
 }
 
+Contract load_contract(const fs::path& file, std::span<const Metric> metrics) {
+  return parse_contract_file(read_input(file), file, metrics);
+}
+
 Site load_site(const fs::path& file) {
   return site_beside(parse_toml(read_input(file), file), fs::absolute(file).parent_path());
 }
 
 void check_plan(const Plan& plan) {
   const std::vector<Metric> measured = planned_metrics(plan);
-  for (const Criterion& criterion : plan.criteria) {
-    if (!find_metric(measured, criterion.metric))
+  for (const Criterion& criterion : plan.contract.criteria) {
+    if (is_on_ledger(criterion) && plan.stability.duration == Seconds{})
+      throw InputError("{}: {} needs a stability phase, and the plan has none", criterion.place, criterion.metric);
+    if (!can_be_met(criterion, measured))
       throw InputError("{}: the plan never measures {}; add a [[benchmark]] that does, or remove the criterion",
                        criterion.place, criterion.metric);
     check_class(plan, criterion.node_class, criterion.place);
@@ -281,7 +288,8 @@ std::string plan_to_toml(const Plan& plan) {
                           format_number(plan.stability.duration.count()), plan.stability.seed);
     text += step_to_toml(step);
   }
-  return plan.criteria.empty() ? text : text + "\n" + criteria_to_toml(plan.criteria);
+  const std::string contract = contract_to_toml(plan.contract);
+  return contract.empty() ? text : text + "\n" + contract;
 }
 
 std::vector<Metric> planned_metrics(const Plan& plan) {

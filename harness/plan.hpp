@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "acceptance/criteria.hpp"
 #include "benchmarks/benchmark.hpp"
 #include "harness/site.hpp"
-#include "store/criterion.hpp"
 
 namespace shakedown {
 
@@ -46,7 +46,7 @@ struct Plan {
   std::string name;
   std::string workload;  // the name and version of a fixed workload, if it is one
   std::vector<Step> steps;
-  std::vector<Criterion> criteria;
+  Contract contract;
   int retests = 2;
   int group_size = 2;
   bool needs_criteria = false;
@@ -67,7 +67,9 @@ Plan parse_plan(std::string_view text, const std::string& source, const std::fil
 Plan load_plan(const std::string& preset_or_file);
 std::vector<Criterion> load_criteria(const std::filesystem::path& file, std::span<const Metric> metrics);
 
-// [scheduler] and [[class]] from a plan file, whose other tables are ignored.
+Contract load_contract(const std::filesystem::path& file, std::span<const Metric> metrics);
+
+// [scheduler], [[class]] and [[switch]] from a plan file, whose other tables are ignored.
 Site load_site(const std::filesystem::path& file);
 
 // That every criterion is on a metric that the plan measures, and that every class named is one of the site's.

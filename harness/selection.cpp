@@ -86,8 +86,13 @@ void learn_walltime_limits(Site& site, Scheduler& scheduler) try {
   const auto learn = [&](JobSettings& jobs) {
     if (jobs.max_walltime == Seconds{}) jobs.max_walltime = limits[jobs.queue];
   };
-  for (NodeClass& node_class : site.classes) learn(node_class.jobs);
   learn(site.jobs);
+  for (NodeClass& node_class : site.classes) {
+    learn(node_class.jobs);
+    // A class without a limit would inherit the site's when the plan is read again.
+    if (node_class.jobs.max_walltime == Seconds{} && site.jobs.max_walltime > Seconds{})
+      node_class.jobs.max_walltime = std::chrono::days(365);
+  }
 } catch (const SchedulerError& error) {
   Progress().line(fmt::format("Could not learn the queues' limits: {}", error.what()));
 }

@@ -4,7 +4,9 @@
 #include <iostream>
 #include <utility>
 
+#include "acceptance/outliers.hpp"
 #include "harness/commands/commands.hpp"
+#include "harness/commands/earlier_runs.hpp"
 #include "harness/duration.hpp"
 #include "harness/job_request.hpp"
 #include "harness/next_jobs.hpp"
@@ -18,6 +20,7 @@
 #include "platform/input_error.hpp"
 #include "store/host_list.hpp"
 #include "store/quantity.hpp"
+#include "store/results_file.hpp"
 
 namespace shakedown {
 namespace {
@@ -32,9 +35,7 @@ Plan plan_of(const RunOptions& options) {
     if (plan.site.untested_after == Seconds{}) plan.site.untested_after = own.untested_after;
   }
   if (options.duration) at_place("--duration", [&] { set_duration(plan, parse_duration(*options.duration)); });
-  if (options.criteria)
-    for (const Criterion& criterion : load_criteria(*options.criteria, known_metrics(plan)))
-      plan.criteria.push_back(criterion);
+  if (options.criteria) plan.contract.add(load_contract(*options.criteria, known_metrics(plan)));
   Site& site = plan.site;
   site.scheduler = options.scheduler ? *options.scheduler : choose_scheduler(site.scheduler);
   site.nodes = options.nodes.value_or(site.nodes);
@@ -55,6 +56,22 @@ void check_steps(const Plan& plan) {
       Progress().line(fmt::format("Warning: a node like this host would not run {}", error.what()));
     }
   }
+}
+
+void warn_of_unjudged(const Plan& plan, Words nodes) {
+  std::map<std::string, std::size_t> sizes;
+  for (const std::string& node : nodes) ++sizes[plan.site.class_of(node)];
+  std::erase_if(nodes, [&](const std::string& node) {
+    const std::string node_class = plan.site.class_of(node);
+    return sizes[node_class] >= kFewestPeers || std::ranges::any_of(plan.contract.criteria, [&](const Criterion& one) {
+             return judges_speed(one) && (one.node_class.empty() || one.node_class == node_class);
+           });
+  });
+  if (!nodes.empty())
+    Progress().line(fmt::format(
+        "Nothing judges the speed of {}, so the verdict can be no better than incomplete. That takes {} like nodes, "
+        "--criteria FILE or --baseline DIR; the last two can also be given to `shakedown judge` afterwards.",
+        fold_hosts(nodes), kFewestPeers));
 }
 
 // The jobs of a run in which nothing goes wrong.
@@ -119,10 +136,10 @@ int run_command(const RunOptions& options) {
   check_vacant(directory);
   check_plan(plan);
   check_steps(plan);
-  if (plan.needs_criteria && plan.criteria.empty())
-    Progress().line(
-        "No criterion judges speed, so the verdict can be no better than incomplete. Give --criteria FILE, "
-        "now or to `shakedown judge` afterwards.");
+  const Run earlier{.baseline = options.baseline.empty() ? Baseline{} : at_place("--baseline", [&] {
+                      return load_baseline(options.baseline);
+                    })};
+  if (plan.needs_criteria && options.baseline.empty()) warn_of_unjudged(plan, nodes);
   if (options.dry_run) {
     Journal journal;
     journal.start(plan.name, options.command, nodes);
@@ -133,6 +150,8 @@ int run_command(const RunOptions& options) {
   Lease lease(directory);
   // A whole run may have come and gone since the directory was seen to be vacant.
   check_vacant(directory);
+  std::filesystem::remove(directory.baseline());
+  if (!options.baseline.empty()) write_results(directory.baseline(), earlier);
   write_whole(directory.plan(), plan_to_toml(plan));
   Journal journal(directory.journal());
   journal.start(plan.name, options.command, nodes);

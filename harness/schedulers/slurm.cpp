@@ -162,7 +162,7 @@ class Slurm : public Scheduler {
       // Where memory is not configured, Slurm says one mebibyte.
       if (const double mebibytes = leading_integer(row[2]); mebibytes > 1)
         facts[kDeclaredMemoryFact] = format_number(mebibytes * 1024 * 1024);
-      facts[kDeclaredGpusFact] = std::to_string(gpus_in(row[4]));
+      facts.try_emplace(kDeclaredGpusFact, std::to_string(gpus_in(row[4])));
       // Sites make partitions for many ends, so only a node's first one speaks of its kind.
       facts.try_emplace(kQueueFact, split(row[3], '*').front());
     }

@@ -12,6 +12,7 @@ shakedown_test(harness
   commands_test.cpp
   controller_test.cpp
   faults_test.cpp
+  phases_test.cpp
   plan_test.cpp
   schedulers_test.cpp
   LINK harness_rig

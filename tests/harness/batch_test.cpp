@@ -204,6 +204,79 @@ TEST_F(Batch, AcceptanceIsIncompleteUntilACriterionJudgesSpeed) {
   EXPECT_TRUE(shakedown({"judge", run, "--criteria", "contract.toml"}).ending.succeeded());
 }
 
+TEST_F(Batch, ANodeThatOnlyItsPeersShowToBeSlowIsRetestedAndLeftOut) {
+  write("plan.toml", simulator.table() + kMemory + "[[benchmark]]\nname = 'rating'\n");
+  simulator.set("n2", Fault::slow);
+  EXPECT_EQ(shakedown(run_on("n[1-5]")).ending.status, 1);
+  EXPECT_EQ(verdicts(), "pass fail pass pass pass");
+  EXPECT_THAT(figures(), Contains("n2 memory.triad ok with ").Times(3));
+  EXPECT_THAT(figures(), Contains("n1 memory.triad ok with ").Times(1));
+  EXPECT_THAT(figures(), Contains("n1 rating.dwf ok with n3,n4,n5"));
+}
+
+TEST_F(Batch, ABaselineJudgesALoneNodeAndOutlastsTheController) {
+  write("plan.toml", "needs-criteria = true\n" + simulator.table() + kMemory);
+  EXPECT_TRUE(shakedown({"run", "plan.toml", "--nodes", "n[1-4]", "--out", "earlier/first"}).ending.succeeded());
+  const Completed alone = shakedown({"run", "plan.toml", "--nodes", "n2", "--out", "alone"});
+  EXPECT_EQ(alone.ending.status, 3);
+  EXPECT_THAT(alone.error, HasSubstr("no better than incomplete"));
+
+  simulator.set("n2", Fault::waits);
+  start({"run", "plan.toml", "--nodes", "n2", "--out", "out", "--baseline", "earlier"});
+  await("journal.jsonl", "accepted");
+  kill(controller(), SIGKILL);
+  EXPECT_THAT(finish().error, Not(HasSubstr("no better than incomplete")));
+  fs::remove_all(folder / "earlier");
+  simulator.set("n2", Fault::slow);
+  EXPECT_EQ(shakedown({"resume", "out"}).ending.status, 1);
+  EXPECT_THAT(figures(), Contains("n2 memory.triad ok with ").Times(3));
+}
+
+class Stability : public Batch {
+ protected:
+  Stability() {
+    write("plan.toml",
+          simulator.table() + kMemory +
+              "[stability]\nduration = '1s'\njob = [{name = 'dslash'}, {name = 'network'}, {name = 'rating'}]\n"
+              "[[criterion]]\nmetric = 'stability.completed'\nmin = '100%'\n");
+  }
+  Ledger ledger() const { return judge(results()).ledger.value_or(Ledger{}); }
+};
+
+TEST_F(Stability, TimeWithoutAControllerDoesNotCount) {
+  start(run_on("n[1-4]"));
+  await("journal.jsonl", "mix_began");
+  kill(controller(), SIGKILL);
+  finish();
+  std::this_thread::sleep_for(std::chrono::seconds(1));
+  const Completed done = shakedown({"resume", "out"});
+  EXPECT_TRUE(done.ending.succeeded()) << done.output;
+  const Ledger account = ledger();
+  EXPECT_GE(account.unwatched, 1);
+  EXPECT_GE(account.duration, 1);
+  EXPECT_EQ(account.availability, 1);
+  EXPECT_GT(account.jobs_completed, 0);
+}
+
+TEST_F(Stability, BrokenJobsAndFailedNodesAreInTheLedger) {
+  simulator.set("n1", Fault::crashes);
+  simulator.set("n4", Fault::breaks_groups);
+  EXPECT_EQ(shakedown(run_on("n[1-4]")).ending.status, 1);
+  const Ledger account = ledger();
+  EXPECT_GT(account.jobs_interrupted, 0);
+  EXPECT_NEAR(account.availability, 0.75, 0.1);
+  EXPECT_THAT(verdicts(), testing::StartsWith("fail "));
+}
+
+TEST_F(Stability, CutShortItCannotPass) {
+  Words words = run_on("n[1-4]");
+  words.insert(words.end(), {"--duration", "1h"});
+  start(words);
+  await("journal.jsonl", "mix_began");
+  EXPECT_EQ(shakedown({"cancel", "out"}).ending.status, 3);
+  EXPECT_THAT(finish().output, HasSubstr("before its stability phase was over"));
+}
+
 TEST_F(Batch, DrainTakesOnlyFailedNodesUpToALimitAndKeepsReasons) {
   plant_faults();
   shakedown(run_on("n[1-9]"));

@@ -130,6 +130,28 @@ TEST_F(Faults, ATerminatedRunLetsTheBenchmarkCleanUp) {
   EXPECT_TRUE(fs::is_empty(temporary));
 }
 
+TEST_F(Faults, CancelRemovesWhatKilledProcessesLeft) {
+  start_plan("[[benchmark]]\nname = 'filesystem'\npath = '$TMPDIR'\nsize = '4 MiB'\nseconds = '1h'\n");
+  const std::vector<pid_t> processes{controller(), agent(), first_benchmark()};
+  await("jobs/0001/segment-0001", "began");
+  ASSERT_TRUE(eventually([&] { return !fs::is_empty(temporary); }));
+  for (const int signal : {SIGSTOP, SIGKILL})
+    for (const pid_t id : processes) kill(id, signal);
+  finish();
+  expect_gone(processes);
+  ASSERT_FALSE(fs::is_empty(temporary));
+  EXPECT_EQ(shakedown({"cancel", "out"}).ending.status, 3);
+  EXPECT_TRUE(fs::is_empty(temporary));
+}
+
+TEST_F(Faults, AStepHasItsOwnEnvironmentAndLauncher) {
+  stand_in("launch", "echo \"$1 $FABRIC\" >>launches; exec mpirun -n \"$@\"\n");
+  EXPECT_TRUE(run_plan(kNetwork + "launcher = ['launch', '{ranks}']\nenvironment = {FABRIC = 'a b'}\n" + kNetwork)
+                  .ending.succeeded());
+  EXPECT_EQ(read_file(folder / "launches"), "2 a b\n");
+  EXPECT_THAT(results().measurements.provenance[0].at("command"), testing::StartsWith("FABRIC='a b' "));
+}
+
 TEST_F(Faults, NothingOutlivesAKilledController) {
   start_plan(kEndless);
   const std::vector<pid_t> processes{first_benchmark(), agent()};

@@ -19,7 +19,7 @@ TEST(Plan, TheShippedPlansAreValid) {
   for (const Preset& preset : all_presets()) EXPECT_FALSE(load_plan(std::string(preset.name)).steps.empty());
   const Plan example = load_plan(SHAKEDOWN_CONFIGS "/example-plan.toml");
   EXPECT_EQ(example.name, "example-plan");
-  EXPECT_EQ(example.criteria.size(), 3);
+  EXPECT_EQ(example.contract.criteria.size(), 3);
 }
 
 TEST(Plan, AFileSavedOnWindowsReadsTheSameAndItsPathsStartBesideIt) {
@@ -53,7 +53,7 @@ min = "200 Gb/s"
   EXPECT_EQ(again.retests, 4);
   EXPECT_EQ(again.step(1).arguments.given(), (Facts{{"path", "/site/a \"b\" \\c\nd é"}, {"size", "65536"}}));
   EXPECT_EQ(again.step(1).timeout, 90min);
-  EXPECT_EQ(again.criteria.at(0).min, 25e9);
+  EXPECT_EQ(again.contract.criteria.at(0).min, 25e9);
 }
 
 TEST(Plan, ASweepAndASiteSurviveResolving) {

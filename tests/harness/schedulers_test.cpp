@@ -104,6 +104,24 @@ TEST_F(Adapter, SlurmIsReadThroughBannersAndFlags) {
   EXPECT_EQ(kinds(*slurm), "a drained b up c down d drained e reserved ");
 }
 
+TEST_F(Adapter, SlurmDescribesItsNodesSwitchesAndLimits) {
+  const auto slurm = make_slurm({});
+  command("sinfo",
+          says("a|64|512000|gpu*|gpu:a100:4(S:0-1,2),gpu:t4:1,mps:100\na|64|512000|debug|gpu:4\nb|8|1|p|(null)"));
+  command("scontrol", says("SwitchName=leaf Level=0 LinkSpeed=1 Nodes=a\n"
+                           "SwitchName=top Level=1 LinkSpeed=1 Nodes=a,b Switches=leaf"));
+  EXPECT_EQ(slurm->declared().at("a"), (Facts{{"scheduler.cores", "64"},
+                                              {"scheduler.gpus", "5"},
+                                              {"scheduler.memory", "536870912000"},
+                                              {"scheduler.queue", "gpu"},
+                                              {"switch", "leaf"}}));
+  EXPECT_EQ(slurm->declared().at("b"),
+            (Facts{{"scheduler.cores", "8"}, {"scheduler.gpus", "0"}, {"scheduler.queue", "p"}}));
+  command("sinfo", says("long|2-00:00:00\ndebug*|30:00\nall|infinite"));
+  EXPECT_EQ(slurm->queue_limits(),
+            (std::map<std::string, Seconds>{{"", Seconds(1800)}, {"debug", Seconds(1800)}, {"long", Seconds(172800)}}));
+}
+
 TEST_F(Adapter, OpenPbs) {
   const auto pbs = make_pbs({});
   EXPECT_THAT(
