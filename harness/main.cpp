@@ -8,6 +8,8 @@
 #include "harness/agent.hpp"
 #include "harness/catalogue.hpp"
 #include "harness/commands/commands.hpp"
+#include "harness/commands/compare.hpp"
+#include "harness/commands/trend.hpp"
 #include "harness/exit_status.hpp"
 #include "harness/progress.hpp"
 #include "platform/input_error.hpp"
@@ -49,6 +51,8 @@ class CommandLine {
     add("list", "Show the benchmarks with their parameters and metrics, and the presets", list_command);
     add_judge();
     add_report();
+    add_trend();
+    add_compare();
     add_agent();
   }
 
@@ -170,6 +174,37 @@ class CommandLine {
     add_text(report, "-o,--output", "FILE", report_.output, "where to write it (default: standard output)");
   }
 
+  void add_trend() {
+    CLI::App& trend =
+        add("trend", "Find the steps and drifts in a history of runs", [this] { return trend_command(trend_); });
+    trend.add_option("DIR", trend_.runs, "runs, or folders of runs")->type_name("")->required();
+    trend.add_option("--metric", trend_.metrics, "only these metrics, such as 'cg.*.rate'; may be repeated")
+        ->type_name("PATTERN")
+        ->allow_extra_args(false);
+    add_text(trend, "--nodes", "LIST", trend_.nodes, "report only on these nodes, and show their own lines");
+    add_text(trend, "--exclude", "LIST", trend_.exclude, "do not report on these nodes");
+    add_text(trend, "--since", "WHEN", trend_.since, "only the runs since a date or a time ago: 2026-03-01, 90d");
+    add_text(trend, "--least-change", "SHARE", trend_.least_change,
+             "the smallest change to report, such as 2% (default: half of each metric's least gap)");
+    add_text(trend, "--untested-after", "TIME", trend_.untested_after,
+             "name the nodes that have gone this long untested (default: 14d)");
+    trend.add_flag("--json", trend_.json, "print JSON");
+    add_text(trend, "--html", "FILE", trend_.html, "also write a page with plots");
+    add_text(trend, "--prometheus", "FILE", trend_.prometheus, "also write gauges for a textfile collector");
+  }
+
+  void add_compare() {
+    CLI::App& compare =
+        add("compare", "Set two or more systems side by side", [this] { return compare_command(compare_); });
+    compare.add_option("DIR", compare_.runs, "two or more runs or results files, each as PATH or NAME=PATH")
+        ->type_name("")
+        ->required();
+    add_text(compare, "--scoring", "FILE", compare_.scoring, "weights, prices and watts, as TOML");
+    add_text(compare, "--reference", "NAME", compare_.reference, "the system to divide by (default: the first)");
+    compare.add_flag("--json", compare_.json, "print JSON");
+    add_text(compare, "--html", "FILE", compare_.html, "also write a page with plots");
+  }
+
   // What job scripts run. Users have no need of it, so it is not listed.
   void add_agent() {
     CLI::App& agent = add("agent", "Run one job of a run on this node", [this] { return run_agent(agent_); });
@@ -212,6 +247,8 @@ class CommandLine {
   ResumeOptions resume_;
   DrainOptions drain_;
   std::string site_ = "site.toml";
+  TrendOptions trend_;
+  CompareOptions compare_;
   AgentOptions agent_;
 };
 

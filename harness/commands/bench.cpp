@@ -17,6 +17,7 @@
 #include "platform/files.hpp"
 #include "platform/input_error.hpp"
 #include "reports/text.hpp"
+#include "store/host_list.hpp"
 #include "store/measurement_json.hpp"
 
 namespace shakedown {
@@ -130,8 +131,12 @@ int print_measurements(const Step& step, bool json, const Communicator& ranks) {
                     .stall = give_up};
     ended = run_on_all_ranks(step, ranks, sink, Caller::user);
   }
+  const Facts& given = step.arguments.given();
   const std::string node = step.benchmark->scope == Scope::controller ? kSchedulerNode : node_name();
-  return static_cast<int>(ranks.max(ranks.rank() == 0 ? printout.finish(ended, {node}) : 0));
+  return static_cast<int>(
+      ranks.max(ranks.rank() == 0
+                    ? printout.finish(ended, given.contains("hosts") ? expand_hosts(given.at("hosts")) : Words{node})
+                    : 0));
 }
 
 }  // namespace

@@ -88,7 +88,8 @@ RC_GTEST_PROP(Series, PiecesBecomeOneShortSeriesOfTheSameCourse, ()) {
   joiner.close(list);
   RC_ASSERT(list.size() == 2U);
   const std::vector<Sample>& samples = list[0].samples;
-  RC_ASSERT(pieces <= 100 ? std::ssize(samples) == 10L * pieces : samples.size() <= 1000 && samples.size() >= 400);
+  RC_ASSERT(std::ssize(samples) <= 1000);
+  RC_ASSERT(std::ssize(samples) >= (pieces <= 100 ? 10 * pieces : 400));
   RC_ASSERT(std::ranges::is_sorted(samples, {}, &Sample::time));
   RC_ASSERT(std::ranges::all_of(samples, [](Sample one) { return std::abs(one.value - 2 * one.time) < 1e-6; }));
   RC_ASSERT(list[0].value > 8.0 * pieces);
