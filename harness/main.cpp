@@ -9,6 +9,8 @@
 #include "harness/catalogue.hpp"
 #include "harness/commands/commands.hpp"
 #include "harness/commands/compare.hpp"
+#include "harness/commands/import.hpp"
+#include "harness/commands/review.hpp"
 #include "harness/commands/trend.hpp"
 #include "harness/exit_status.hpp"
 #include "harness/progress.hpp"
@@ -39,7 +41,7 @@ CLI::Option* add_text(CLI::App& command, const std::string& name, const std::str
 class CommandLine {
  public:
   CommandLine(const std::vector<std::string>& words, const Communicator& ranks) : ranks_(ranks) {
-    run_.command = shell_command(words);
+    run_.command = import_.command = shell_command(words);
     app_.footer("Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 incomplete.");
     app_.set_version_flag("--version", "shakedown " SHAKEDOWN_VERSION);
     app_.require_subcommand(0, 1);
@@ -49,8 +51,8 @@ class CommandLine {
     add_drain();
     add_bench();
     add("list", "Show the benchmarks with their parameters and metrics, and the presets", list_command);
-    add_judge();
-    add_report();
+    add_review();
+    add_import();
     add_trend();
     add_compare();
     add_agent();
@@ -159,19 +161,35 @@ class CommandLine {
     option->each([this, &parameter](const std::string& text) { bench_.given[parameter.name] = text; });
   }
 
-  void add_judge() {
-    CLI::App& judge =
-        add("judge", "Judge a finished run again, from its stored samples", [this] { return judge_command(judge_); });
-    add_text(judge, "DIR", "", judge_.run, "a run directory, or its results.h5")->required();
-    add_text(judge, "--criteria", "FILE", judge_.criteria, "criteria to use in place of the run's own");
-    judge.add_flag("--json", judge_.json, "print the verdict as JSON");
+  void add_review() {
+    CLI::App& judge = add("judge", "Judge a finished run again, from its stored samples",
+                          [this] { return judge_command(review_, json_); });
+    CLI::App& report = add("report", "Write the report of a finished run",
+                           [this] { return report_command(review_, format_, output_); });
+    CLI::App& propose = add("propose", "Propose criteria from a good run",
+                            [this] { return propose_command(review_.run, margin_, output_); });
+    for (CLI::App* command : {&judge, &report, &propose})
+      add_text(*command, "DIR", "", review_.run, "a run directory, or its results.h5")->required();
+    for (CLI::App* command : {&judge, &report}) {
+      add_text(*command, "--criteria", "FILE", review_.criteria,
+               "criteria, waivers, tolerances or excused outages, in place of the run's own");
+      command->add_option("--baseline", review_.baseline, kBaselineHelp)->type_name("DIR");
+    }
+    judge.add_flag("--json", json_, "print the verdict as JSON");
+    add_text(report, "--format", "FORMAT", format_, "text (the default), html, junit, json, csv or prometheus");
+    add_text(propose, "--margin", "SHARE", margin_,
+             "how far the limits lie from the median, at the least (default: 5%)");
+    for (CLI::App* command : {&report, &propose})
+      add_text(*command, "-o,--output", "FILE", output_, "where to write it (default: standard output)");
   }
 
-  void add_report() {
-    CLI::App& report = add("report", "Write the report of a finished run", [this] { return report_command(report_); });
-    add_text(report, "DIR", "", report_.run, "a run directory, or its results.h5")->required();
-    add_text(report, "--format", "FORMAT", report_.format, "text (the default), json or html");
-    add_text(report, "-o,--output", "FILE", report_.output, "where to write it (default: standard output)");
+  void add_import() {
+    CLI::App& import =
+        add("import", "Make a run of figures from elsewhere", [this] { return import_command(import_); });
+    add_text(import, "FILE", "", import_.file, "CSV with the columns node, metric, value, unit and perhaps time")
+        ->required();
+    add_text(import, "--out", "DIR", import_.out, "a new or empty directory for the run")->required();
+    add_text(import, "--decimal", "MARK", import_.decimal, "point or comma, where the values leave it in doubt");
   }
 
   void add_trend() {
@@ -242,8 +260,12 @@ class CommandLine {
   const Benchmark* benchmark_ = nullptr;
   RunOptions run_;
   BenchOptions bench_;
-  JudgeOptions judge_;
-  ReportOptions report_;
+  Review review_;
+  bool json_ = false;
+  std::string format_ = "text";
+  std::string margin_ = "5%";
+  std::optional<std::string> output_;
+  ImportOptions import_;
   ResumeOptions resume_;
   DrainOptions drain_;
   std::string site_ = "site.toml";

@@ -240,10 +240,6 @@ Plan load_plan(const std::string& preset_or_file) {
   return parse_plan(read_input(preset_or_file), preset_or_file, fs::absolute(preset_or_file).parent_path());
 }
 
-std::vector<Criterion> load_criteria(const fs::path& file, std::span<const Metric> metrics) {
-  return parse_criteria_file(read_input(file), file, metrics);
-}
-
 Contract load_contract(const fs::path& file, std::span<const Metric> metrics) {
   return parse_contract_file(read_input(file), file, metrics);
 }

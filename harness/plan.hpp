@@ -65,8 +65,6 @@ std::string read_input(const std::filesystem::path& file);
 // Messages call the text `source`, and its relative paths start at `folder`.
 Plan parse_plan(std::string_view text, const std::string& source, const std::filesystem::path& folder);
 Plan load_plan(const std::string& preset_or_file);
-std::vector<Criterion> load_criteria(const std::filesystem::path& file, std::span<const Metric> metrics);
-
 Contract load_contract(const std::filesystem::path& file, std::span<const Metric> metrics);
 
 // [scheduler], [[class]] and [[switch]] from a plan file, whose other tables are ignored.

@@ -10,13 +10,13 @@
 
 #include "acceptance/judge.hpp"
 #include "harness/collection.hpp"
+#include "harness/commands/review.hpp"
 #include "harness/controller.hpp"
 #include "harness/progress.hpp"
 #include "harness/schedulers/list.hpp"
 #include "platform/files.hpp"
 #include "platform/interrupt.hpp"
 #include "platform/shell.hpp"
-#include "reports/html.hpp"
 #include "reports/text.hpp"
 #include "store/host_list.hpp"
 #include "store/results_file.hpp"
@@ -95,7 +95,7 @@ int see_run_through(const RunFiles& files, Scheduler& scheduler, Lease& lease, b
   write_results(directory.results(), run);
   const Judgement judgement = judge(run);
   std::ostringstream page;
-  write_html_report(page, run, judgement);
+  write_report_of(page, "html", directory.results(), run, judgement, false);
   write_whole(directory.report(), page.view());
   files.journal.finish();
   fs::remove(directory.cancel_request());

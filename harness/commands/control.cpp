@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "harness/commands/commands.hpp"
+#include "harness/commands/review.hpp"
 #include "harness/next_jobs.hpp"
 #include "harness/progress.hpp"
 #include "harness/run_table.hpp"
@@ -123,7 +124,7 @@ int resume_command(const ResumeOptions& options) {
   const Words repaired = options.repaired ? repaired_nodes(plan, journal, *options.repaired) : Words{};
   if (journal.finished() && added.empty() && repaired.empty() && !has_work(plan, journal)) {
     Progress().line("The run has finished, and nothing is left to measure");
-    return judge_command({options.run});
+    return judge_command({options.run}, false);
   }
 
   std::filesystem::remove(directory.cancel_request());
@@ -145,7 +146,7 @@ int cancel_command(const std::string& run) {
   while (lease_holder(directory)) std::this_thread::sleep_for(std::chrono::milliseconds(200));
   Lease lease(directory);
   Journal journal(directory.journal());
-  if (journal.finished()) return judge_command({run});
+  if (journal.finished()) return judge_command({run}, false);
   return see_run_through({plan, directory, journal}, *make_scheduler(plan.site), lease, false);
 }
 
