@@ -104,6 +104,8 @@ std::vector<Blame> judge_series(const Run& run, std::span<FigureVerdict> figures
     const Metric* metric = matcher.metric(row);
     if (!metric || !std::isfinite(figure.value) || table.sample_times(row).empty() || is_contended(table, row, metric))
       continue;
+    // Disks' write caches fill, and other users come and go.
+    if (metric->subsystem == "filesystem") continue;
     Subject& subject = subjects[subject_of(table, row, *metric)];
     if (!is_rate(*metric)) {
       subject.sensors.push_back(row);

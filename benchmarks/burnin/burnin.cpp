@@ -123,7 +123,8 @@ class BurnIn {
   void load(Seconds length) {
     const Moment start = now();
     node_watch_.begin_cycle();
-    next_tick_ = start;
+    // Clocks and links take a moment to wake.
+    next_tick_ = start + std::min(Seconds(1), length / 8);
     crew_.work(rounds_of(false, start, length, std::ref(seeds_)), rounds_of(true, start, length, std::ref(seeds_)),
                [&] { tick(true); });
     log_.add_incidents(crew_, kChecks, kGpuChecks);

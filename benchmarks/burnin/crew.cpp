@@ -22,6 +22,8 @@ struct Task {
   std::future<Crew::Member> done;
   std::uint64_t pulse = 0;
   Seconds silence{};
+
+  bool ready() const { return done.wait_for(Seconds(0)) == std::future_status::ready; }
 };
 
 std::future<Crew::Member> start(const std::shared_ptr<Station>& station, const Crew::Job& job) {
@@ -41,7 +43,7 @@ std::future<Crew::Member> start(const std::shared_ptr<Station>& station, const C
 // Whether there is no more to wait for.
 bool is_over(Task& task, Seconds patience) {
   Crew::Member& member = *task.member;
-  if (task.done.wait_for(Seconds(0)) == std::future_status::ready) {
+  if (task.ready()) {
     member = task.done.get();
     return true;
   }
@@ -72,11 +74,11 @@ void Crew::run(const Job& job, const std::function<void()>& tick) try {
     member.shift = {};
     if (!member.retired) tasks.push_back({&member, start(member.station, job)});
   }
-  while (!tasks.empty()) {
-    const auto next = std::chrono::steady_clock::now() + std::chrono::duration_cast<std::chrono::nanoseconds>(kTick);
+  for (Seconds pause = kTick / 5; !tasks.empty(); pause = kTick) {
+    const auto next = std::chrono::time_point_cast<std::chrono::nanoseconds>(now() + pause);
     for (const Task& task : tasks) task.done.wait_until(next);
+    if (pause < kTick || std::ranges::any_of(tasks, [](const Task& task) { return !task.ready(); })) tick();
     for (auto task = tasks.begin(); task != tasks.end();) task = is_over(*task, patience_) ? tasks.erase(task) : task + 1;
-    if (!tasks.empty()) tick();
   }
 } catch (...) {
   halt();

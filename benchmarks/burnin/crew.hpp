@@ -23,7 +23,7 @@ class Crew {
 
   const std::vector<Member>& members() const { return members_; }
 
-  // Calls `tick` ten times a second until all have done the job.
+  // Calls `tick` at least once, and ten times a second until all have done the job.
   void run(const Job& job, const std::function<void()>& tick);
   // The same for rounds, after which those who are outvoted by others of their kind have an incident.
   void work(const std::vector<Round>& on_cores, const std::vector<Round>& on_gpus, const std::function<void()>& tick);

@@ -43,29 +43,46 @@ class OnLattice : public Repeated {
   SpinorField source;
 };
 
-// A digest of each result would cost a third of the hop. Instead every hop h is stored as h - out, which turns out from
-// h to 0 and back without rounding. A hop that is wrong by d, if only in its last bit, leaves d in out from then on.
+// A digest of each result would cost a third of the hop. Instead the first hop, h, is kept, and each later one adds its
+// difference from h to a copy of h. A right hop adds exactly 0. A wrong one, if only in its last bit, puts its own bits in
+// the copy, where they stay.
 class Hops final : public OnLattice {
  public:
   Hops(Gpu* gpu, const Extents& lattice) : OnLattice(gpu, "the hop", hopped(gpu), Precision::single, lattice) {}
 
  private:
-  std::optional<std::string> start() override {
+  // Holds -h. A step adds its `self` place by place, so the parity of the field does not matter.
+  static constexpr Field kFirst = Field::solution;
+
+  std::vector<Region> make_inputs(std::uint64_t seed) override {
+    std::vector<Region> inputs = OnLattice::make_inputs(seed);
     backend->run(bare_hop(backend->problem().action));
-    return find_wrong_hop(*backend, source, sampled_sites);
+    backend->run({.out = kFirst, .self = Field::odd, .scale = Factor::minus_one});
+    inputs.push_back({"the first result", backend->stored(kFirst)});
+    return inputs;
   }
 
-  std::vector<Region> work(Meter& meter) override {
-    constexpr int kHops = 2 * 128;
-    Step cancelling = bare_hop(backend->problem().action);
-    cancelling.keep = Factor::minus_one;
+  bool start() override {
+    // Added to 0, like all that follows, so that a zero has the same sign from now on.
+    backend->run({.out = Field::odd});
+    backend->run({.out = Field::odd, .self = kFirst, .scale = Factor::minus_one, .keep = Factor::one});
+    if (const auto fault = find_wrong_hop(*backend, source, sampled_sites)) fail(*fault);
+    return true;
+  }
+
+  void work(Meter& meter) override {
+    constexpr int kHops = 256;
+    Step compared = bare_hop(backend->problem().action);
+    compared.self = kFirst;
+    compared.keep = Factor::one;
     meter.time([&] {
-      for (int hop = 0; hop < kHops; ++hop) backend->run(cancelling);
+      for (int hop = 0; hop < kHops; ++hop) backend->run(compared);
       backend->scalars();
       return kHops * flops(Work::hop);
     });
-    return {{"the result", backend->stored(Field::odd)}};
   }
+
+  std::vector<Region> results() override { return {{"the result", backend->stored(Field::odd)}}; }
 };
 
 // Every step of a solve leaves its trace in the solution or the residual.
@@ -80,9 +97,12 @@ class Solves final : public OnLattice {
     return inputs;
   }
 
-  std::optional<std::string> start() override { return find_wrong_operator(*backend, source, 4 * sampled_sites); }
+  bool start() override {
+    if (const auto fault = find_wrong_operator(*backend, source, 4 * sampled_sites)) fail(*fault);
+    return false;
+  }
 
-  std::vector<Region> work(Meter& meter) override {
+  void work(Meter& meter) override {
     constexpr int kIterations = 60;
     Solver solver(*backend);
     meter.time([&] {
@@ -92,6 +112,9 @@ class Solves final : public OnLattice {
     if (const double drift = solver.finish().drift; !(drift <= allowed))
       fail(fmt::format("the true residual of a solve is {:.1e} away from the solver's; rounding allows {:.1e}", drift,
                        allowed));
+  }
+
+  std::vector<Region> results() override {
     return {{"the solution", backend->stored(Field::solution)}, {"the residual", backend->stored(Field::residual)}};
   }
 };
@@ -109,9 +132,9 @@ double lattice_bytes(bool on_gpu, const Extents& hops, const Extents& solves) {
     return on_gpu ? gpu_backend_bytes(action, precision, Decomposition(lattice), work).host
                   : cpu_backend_bytes(action, precision, Decomposition(lattice), 1, work);
   };
-  // Each of ten arrays ends in a huge page that it does not fill.
-  constexpr double kRounding = 10 * 0x1p21;
-  return bytes(hopped(on_gpu), Precision::single, hops, Work::hop) +
+  // Each of eleven arrays ends in a huge page that it does not fill.
+  constexpr double kRounding = 11 * 0x1p21;
+  return bytes(hopped(on_gpu), Precision::single, hops, Work::iteration) +
          bytes(kSolved, Precision::double_, solves, Work::iteration) + kRounding;
 }
 

@@ -4,14 +4,18 @@
 
 #include "benchmarks/burnin/parameters.hpp"
 #include "benchmarks/gpu/team.hpp"
+#include "kernels/backend.hpp"
 
 namespace shakedown::burnin {
 
 void Logbook::record(Figure figure, const GpuInfo* gpu) const {
   // What the user chose, and which moves the rates.
-  const Facts& given = context_.arguments().given();
-  for (const std::string& name : {kMemory.name, gpu ? kGpuSites.name : kThreads.name})
-    if (given.contains(name)) figure.parameters[name] = given.at(name);
+  if (const auto bytes = context_.find(kMemory)) figure.parameters["memory_bytes"] = std::to_string(*bytes);
+  if (gpu)
+    figure.parameters["sites_per_gpu"] = context_.get(kGpuSites);
+  else if (const auto threads = context_.find(kThreads))
+    figure.parameters["threads"] = std::to_string(*threads);
+  figure.provenance["kernel_revision"] = std::to_string(qcd::kKernelRevision);
   context_.record_here(gpu ? of_gpu(figure, *gpu) : figure);
 }
 

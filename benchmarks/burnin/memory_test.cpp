@@ -70,7 +70,7 @@ class MemoryTest final : public Exercise {
   std::size_t next_ = 0;  // the words before it have the new key, and the rest the old
   bool filled_ = false;
   Pass old_;
-  Pass new_;
+  Pass new_{.complement = false};
   std::uint64_t next_seed_ = 0;
 };
 

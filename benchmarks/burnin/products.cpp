@@ -2,7 +2,6 @@
 // host can check every bit of it in integers, and at little cost: C v = A^T (B v) for a random v (Freivalds).
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
@@ -14,7 +13,9 @@
 namespace shakedown::burnin {
 namespace {
 
-// An entry is an odd number from -31 to 31, so that a sum of 8192 products stays below 2^23.
+// A step adds up this many products, so that an error in any of them stays in the sum.
+constexpr int kProducts = 32;
+// An entry is an odd number from -31 to 31. At a depth of 8192, 2^24 is 17 standard deviations of an entry of that sum.
 constexpr int kCodes = 32;
 constexpr int value_of(int code) { return 2 * code - (kCodes - 1); }
 
@@ -61,8 +62,8 @@ class Products final : public Repeated {
     return {region("the first factor", a_), region("the second factor", b_)};
   }
 
-  std::optional<std::string> start() override {
-    multiply(0);
+  bool start() override {
+    multiply();
     gpu_.copy(staging_.get(), c_.get(), bytes_);
     gpu_.wait();
     const auto* entry = static_cast<const float*>(staging_.get());
@@ -70,28 +71,30 @@ class Products final : public Repeated {
     for (std::size_t column = 0; column < side_; ++column)
       for (std::size_t row = 0; row < side_; ++row, ++entry) {
         if (!(std::abs(*entry) <= 0x1p24F) || *entry != static_cast<float>(static_cast<int>(*entry)))
-          return fmt::format("entry ({}, {}) of a product of whole numbers is {}", row, column, *entry);
+          fail(fmt::format("entry ({}, {}) of a product of whole numbers is {}", row, column, *entry));
         found[row] += static_cast<int>(*entry) * weights_[column];
       }
-    if (found == expected_) return std::nullopt;
-    return fmt::format("row {} of the matrix product differs from the host's",
-                       std::ranges::mismatch(found, expected_).in1 - found.begin());
+    for (std::size_t row = 0; row < side_; ++row)
+      if (found[row] != kProducts * expected_[row])
+        fail(fmt::format("row {} of the matrix product differs from the host's", row));
+    return true;
   }
 
-  // As with the hops, each product is stored less the last, which keeps any error.
-  std::vector<Region> work(Meter& meter) override {
-    constexpr int kProducts = 2 * 32;
+  void work(Meter& meter) override {
     meter.time([&] {
-      for (int product = 0; product < kProducts; ++product) multiply(-1);
-      gpu_.wait();
+      multiply();
       return 2.0 * kProducts * static_cast<double>(side_ * side_ * depth_);
     });
-    return {region("the result", c_)};
   }
 
-  void multiply(float keep) const {
-    cublas_.multiply(static_cast<std::uint16_t*>(a_.get()), static_cast<std::uint16_t*>(b_.get()),
-                     static_cast<float*>(c_.get()), static_cast<int>(side_), static_cast<int>(depth_), keep);
+  std::vector<Region> results() override { return {region("the result", c_)}; }
+
+  void multiply() {
+    for (int product = 0; product < kProducts; ++product)
+      cublas_.multiply(static_cast<std::uint16_t*>(a_.get()), static_cast<std::uint16_t*>(b_.get()),
+                       static_cast<float*>(c_.get()), static_cast<int>(side_), static_cast<int>(depth_),
+                       product == 0 ? 0 : 1);
+    gpu_.wait();
   }
   Region region(const char* name, const GpuMemory& matrix) const {
     return {name, {static_cast<const std::byte*>(matrix.get()), bytes_}};

@@ -9,17 +9,22 @@ void Repeated::load(std::uint64_t seed) {
   results_.clear();
   first_.reset();
   inputs_ = sealed(make_inputs(seed));
-  if (const auto fault = start()) fail(*fault);
+  if (start()) check_results();
 }
 
 void Repeated::step(Meter& meter) {
   results_.clear();
-  std::vector<Seal> results = sealed(work(meter));
+  work(meter);
+  check_results();
+}
+
+void Repeated::check_results() {
+  std::vector<Seal> seals = sealed(results());
   Digest digest;
-  for (const Seal& result : results) digest.merge(result.digest);
+  for (const Seal& result : seals) digest.merge(result.digest);
   if (!first_) first_ = digest;
   if (digest != *first_) fail(fmt::format("{} gave another result when repeated", name_), digest.bits_unlike(*first_));
-  results_ = std::move(results);
+  results_ = std::move(seals);
 }
 
 void Repeated::audit() {

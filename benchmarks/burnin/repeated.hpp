@@ -9,7 +9,7 @@
 
 namespace shakedown::burnin {
 
-// An exercise whose every step must give the bits that its first gave, from inputs that must not change.
+// An exercise whose every step must give the same bits, from inputs that must not change.
 class Repeated : public Exercise {
  public:
   void load(std::uint64_t seed) final;
@@ -28,12 +28,14 @@ class Repeated : public Exercise {
 
   // Makes the inputs, and says where they are.
   virtual std::vector<Region> make_inputs(std::uint64_t seed) = 0;
-  // Readies the first step, and says what is wrong with a result by a method that shares no code with the work.
-  virtual std::optional<std::string> start() = 0;
-  // Says where the results are. They depend on all that the step computed.
-  virtual std::vector<Region> work(Meter& meter) = 0;
+  // Checks a result by a method that shares no code with the work. If it leaves the results that every step must give,
+  // it returns true; otherwise the first step's set the standard.
+  virtual bool start() = 0;
+  virtual void work(Meter& meter) = 0;
+  // They depend on all that a step computed.
+  virtual std::vector<Region> results() = 0;
 
-  // For work() to report what it finds by itself.
+  // For those above to report what they find by themselves.
   [[noreturn]] void fail(const std::string& what, std::uint64_t bits = 0) const;
 
  private:
@@ -44,6 +46,7 @@ class Repeated : public Exercise {
 
   std::vector<Seal> sealed(const std::vector<Region>& regions) const;
   void check(const std::vector<Seal>& seals) const;
+  void check_results();
 
   WordSweeper sweeper_;
   std::string name_;

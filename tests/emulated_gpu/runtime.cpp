@@ -5,36 +5,23 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
+#include <cfenv>
 #include <cstdlib>
 #include <cstring>
-#include <deque>
 #include <sstream>
+
+#include "tests/emulated_gpu/queue.hpp"
 
 namespace shakedown {
 namespace {
 
-int waits = 0;
+std::atomic<int> waits = 0;
 
 std::string environment(const char* name, const std::string& otherwise) {
   const char* text = std::getenv(name);
   return text ? text : otherwise;
 }
-
-struct Queue {
-  std::deque<std::function<void()>> pending;
-  std::size_t done = 0;
-  bool drops_kernels = false;
-
-  std::size_t queued() const { return done + pending.size(); }
-  void run_until(std::size_t count) {
-    while (done < count) {
-      const std::function<void()> work = std::move(pending.front());
-      pending.pop_front();
-      ++done;
-      work();
-    }
-  }
-};
 
 // It ends at a page that may not be touched, so that an overrun is a crash.
 GpuMemory guarded(std::size_t bytes, const std::function<void()>& before_freeing) {
@@ -75,6 +62,7 @@ VisibleGpus visible_gpus() {
 struct Gpu::State {
   std::array<Queue, 2> queues;
   std::string fault;
+  void* large = nullptr;  // the last allocation of 2 MiB or more
 
   Queue& operator[](Stream stream) { return queues[static_cast<int>(stream)]; }
   // As freeing memory does.
@@ -91,7 +79,7 @@ Gpu::Gpu(GpuInfo info, std::chrono::duration<double> /*patience*/) : info_(std::
   const std::string fault = environment("EMULATED_GPU_FAULT", "-1:");
   if (std::stoi(fault) + 1 == std::stoi(info_.pci.substr(5), nullptr, 16))
     state_->fault = fault.substr(fault.find(':') + 1);
-  static int openings = 0;
+  static std::atomic<int> openings = 0;
   if (state_->fault == "late" && ++openings > 1) state_->fault = "error";
   (*state_)[Stream::compute].drops_kernels = state_->fault == "idle";
 }
@@ -108,7 +96,13 @@ void* Gpu::select() { return &(*state_)[Stream::compute]; }
 
 GpuMemory Gpu::allocate(std::size_t bytes) {
   if (bytes > info_.memory_bytes) throw GpuError("CUDA cannot allocate memory: out of memory");
-  return guarded(bytes, [this] { state_->drain(); });
+  const bool large = bytes >= 2 << 20;
+  GpuMemory memory = guarded(bytes, [this, large] {
+    state_->drain();
+    if (large) state_->large = nullptr;
+  });
+  if (large) state_->large = memory.get();
+  return memory;
 }
 
 GpuMemory Gpu::allocate_pinned(std::size_t bytes) {
@@ -131,11 +125,14 @@ void Gpu::wait(Stream stream) {
   ++waits;
   if (state_->fault == "error") throw GpuError("CUDA cannot finish its work: uncorrectable ECC error encountered");
   if (state_->fault == "hang") throw GpuHang("work on the GPU did not finish within 60 s");
+  if (state_->fault == "inexact") std::fesetround(FE_UPWARD);
   (*state_)[stream].run_until((*state_)[stream].queued());
+  std::fesetround(FE_TONEAREST);
+  if (state_->fault == "stuck" && state_->large) static_cast<std::uint64_t*>(state_->large)[77'777] |= 0x10U;
 }
 
 void enqueue(Gpu& gpu, std::function<void()> work) {
-  if (auto* queue = static_cast<Queue*>(gpu.select()); !queue->drops_kernels) queue->pending.push_back(std::move(work));
+  static_cast<Queue*>(gpu.select())->launch(std::move(work));
 }
 
 int emulated_waits() { return waits; }

@@ -1,0 +1,1 @@
+shakedown_test(series sag_test.cpp LINK shakedown_acceptance)
