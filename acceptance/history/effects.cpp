@@ -3,48 +3,54 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <map>
 
-#include "acceptance/history/course.hpp"
 #include "store/statistics.hpp"
 
 namespace shakedown::history {
 namespace {
 
 constexpr std::size_t kLeastGroup = 3;
+constexpr std::size_t kLagRuns = 5;
 constexpr double kFleetShare = 0.8;
 
-// Whether the node's latest values are worse than its class's in the same runs. Empty if it has too few peers to tell.
-std::optional<bool> lags(const Curve& curve, NodeId node, double least) {
-  const Line* line = curve.line_of(node);
-  if (!line) return std::nullopt;
+// How far the node's last few values before run `end` lie from its class's, in the worse direction. Empty if it had too
+// few peers to tell.
+std::optional<double> lag_of(const Curve& curve, NodeId node, int end = std::numeric_limits<int>::max()) {
+  const Line& line = *curve.line_of(node);
   std::vector<double> ratios;
-  for (const Point& point : std::span(*line).last(std::min<std::size_t>(line->size(), kLeastLevel))) {
-    const FleetPoint& fleet = *std::ranges::lower_bound(curve.fleet, point.run, {}, &FleetPoint::run);
-    if (fleet.nodes >= int{kLeastGroup}) ratios.push_back(point.value / fleet.median);
+  for (auto point = std::ranges::lower_bound(line, end, {}, &Point::run); point != line.begin() && ratios.size() < kLagRuns;) {
+    --point;
+    const FleetPoint& fleet = *std::ranges::lower_bound(curve.fleet, point->run, {}, &FleetPoint::run);
+    if (fleet.nodes < int{kLeastGroup}) break;
+    ratios.push_back(point->value / fleet.median);
   }
   if (ratios.empty()) return std::nullopt;
-  const double size = std::log(median(ratios));
-  return std::abs(size) >= least && direction_of(*curve.metric, size) == Direction::worse;
+  return std::log(median(ratios)) * (curve.metric->better == Better::lower ? 1 : -1);
 }
 
-State state_of(const History& history, const std::vector<Curve>& curves, const Curve& curve, const Member& member,
-               double least) {
-  if (member.move.undone) return State::undone;
+State state_of(const History& history, const std::vector<Curve>& curves, const Curve& curve, const Member& member, double least) {
+  const Move& move = member.move;
+  if (move.undone) return State::undone;
+  const bool own = move.together < 0;
+  if (curve.successor && !own) return State::superseded;
   const Curve* latest = &curve;
   for (const Curve* next = latest; next->successor;) {
     next = &curves[*next->successor];
     if (next->line_of(member.node)) latest = next;
   }
-  const std::optional<bool> behind = lags(*latest, member.node, least);
-  if (behind.value_or(false)) return State::standing;
-  if (latest != &curve) return State::superseded;
-  // Without peers, only the very move that the replacement made is put down to it.
+  const std::optional<double> lag = lag_of(*latest, member.node);
+
+  // New hardware answers to its peers. Without any, only the very move that the replacement made is put down to it.
   const bool replaced = std::ranges::any_of(history.nodes[member.node].past.changes, [&](const FactChange& change) {
-    return change.replaced && change.run >= member.move.earliest &&
-           (change.earliest <= member.move.latest || (behind && member.move.together < 0));
+    return change.replaced && change.run >= move.earliest && (change.earliest <= move.latest || (lag && own));
   });
-  return replaced ? State::replaced : State::standing;
+  if (replaced && lag.value_or(0) < 2 * least) return State::replaced;
+  if (latest == &curve) return State::standing;
+  // Across a break, what can still be compared is the node's place among its peers.
+  const std::optional<double> earlier = lag_of(curve, member.node, move.earliest);
+  return lag && earlier && *lag - *earlier >= least ? State::standing : State::superseded;
 }
 
 Move typical_of(const std::vector<Member>& members) {

@@ -14,7 +14,7 @@ enum class State {
   standing,
   undone,
   replaced,    // the hardware is new, and keeps up with its peers
-  superseded,  // the line was broken, and on the new one the node keeps up with its peers
+  superseded,  // the line was broken, and on the new one the node has not lost its place among its peers
 };
 
 std::string_view to_string(Reach reach);

@@ -39,6 +39,12 @@ double speed_of(const Attempts& attempts, const Metric& metric) {
   return median(speeds);
 }
 
+std::string plural_of(const std::string& part) {
+  const std::string kind = part.substr(0, part.find_first_of(" 0123456789"));
+  if (kind == "numa") return "NUMA domains";
+  return kind == "gpu" ? "GPUs" : kind + "s";
+}
+
 class Summary {
  public:
   Summary(const Run& run, std::span<const Metric> metrics, System& system)
@@ -108,8 +114,7 @@ class Summary {
     const bool alike = is_interchangeable(key.part);
     const bool summed = alike && is_rate(metric);
     if (alike)
-      key.part =
-          (summed ? "sum over each " : "mean over each ") + key.part.substr(0, key.part.find_first_of(" 0123456789"));
+      key.part = (summed ? "sum over " : "mean over ") + plural_of(key.part);
     else if (key.part.starts_with("gpu "))
       key.part = "mean over pairs of GPUs";
     return {key, summed};
@@ -142,7 +147,7 @@ class Summary {
 
   SystemFigure finish(const FigureKey& key, const Gathered& gathered) const {
     SystemFigure figure{.whole = gathered.whole,
-                        .on_gpu = fact_of(key.likeness, "device") == "gpu" || key.part.ends_with("gpu"),
+                        .on_gpu = fact_of(key.likeness, "device") == "gpu" || key.part.ends_with("GPUs"),
                         .samples = table_.sample_value.size()};
     NodeValues errors;
     NodeValues watts;

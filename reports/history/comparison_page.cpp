@@ -71,8 +71,8 @@ void add_systems(Element parent, const Comparison& comparison) {
     row.add("td", size_of(system)).add("small", fact_of(system.configuration, "cpu.model"));
     row.add("td", system.plan).add("small", day_of(system.started));
     const auto& [price, watts, cores, gpus] = system.per_node;
-    row.add("td", watts ? format_number(*watts) : "", "number");
-    row.add("td", price ? format_number(*price) + " " + comparison.currency : "", "number");
+    row.add("td", watts ? fmt::format("{:.0f}", *watts) : "not given", watts ? "number" : "number soft");
+    row.add("td", price ? format_number(*price) + " " + comparison.currency : "not given", price ? "number" : "number soft");
     const Measures& per = comparison.scores[index++].per;
     const Element score = row.add("td", "", "number");
     if (per.empty())
@@ -100,12 +100,18 @@ void add_scores(Element body, const Comparison& comparison) {
   add_intervals(section, comparison, "", intervals);
   if (!has_core_hours(comparison)) return;
   section.add("h3", "What an hour is worth in core-hours of " + comparison.systems.front().name);
-  const Element table =
-      add_table(section, {{"System"}, {"A node-hour", "number"}, {"A core-hour", "number"}, {"A GPU-hour", "number"}});
+  std::vector<Heading> headings{{"System"}};
+  std::vector<Basis> bases;
+  for (const auto& [basis, heading] : {std::pair{Basis::node, "A node-hour"}, {Basis::core, "A core-hour"}, {Basis::gpu, "A GPU-hour"}}) {
+    if (std::ranges::none_of(comparison.scores, [&, wanted = basis](const Score& score) { return score.core_hours.contains(wanted); })) continue;
+    headings.push_back({heading, "number"});
+    bases.push_back(basis);
+  }
+  const Element table = add_table(section, headings);
   for (std::size_t index = 0; const Score& score : comparison.scores) {
     const Element row = table.add("tr");
     row.add("td", comparison.systems[index++].name, "name");
-    for (const Basis basis : {Basis::node, Basis::core, Basis::gpu})
+    for (const Basis basis : bases)
       row.add("td", score.core_hours.contains(basis) ? ratio_words(score.core_hours.at(basis)) : "", "number");
   }
 }

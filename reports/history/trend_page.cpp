@@ -14,7 +14,7 @@
 namespace shakedown::history {
 namespace {
 
-constexpr std::size_t kMostChanges = 200;
+constexpr std::size_t kMostChanges = 60;
 constexpr std::size_t kMostChangeCharts = 12;
 constexpr std::size_t kMostCurves = 40;
 constexpr std::size_t kMostOwnLines = 5;
@@ -94,15 +94,20 @@ void add_changes(Element body, const Trend& trend) {
   const Element section =
       add_section(body, "Changes", "What changed in the inventory at the same time is a lead, not a proof.");
   const Element table =
-      add_table(section, {{"Status", "tight"}, {"Nodes"}, {"Figure"}, {"Size", "number"}, {"When"}, {"At that time"}});
+      add_table(section, {{"Status", "tight"}, {"Nodes", "place"}, {"Figure"}, {"Size", "number"}, {"Began", "tight"}, {"At that time"}});
   for (const Change& change : first_of(trend.changes, kMostChanges, section)) {
     const ChangeWords words = words_of(trend, change);
     const Element row = table.add("tr");
     add_status(row.add("td"), change.is_standing_regression() ? Verdict::fail : Verdict::pass, words.status);
     row.add("td", words.who, "name");
     row.add("td", words.figure).add("small", words.also);
-    row.add("td", words.size, "number").add("small", words.levels);
-    row.add("td", words.when).add("small", words.doubt);
+    const Move& move = change.main().move;
+    row.add("td", words.size + (move.is_drift() ? " drift" : " step"), "number").add("small", words.levels);
+    const Element began = row.add("td", day_of(time_of(trend, move.began)), "tight");
+    const auto add_day = [&](const char* word, int run) { began.add("small", word + day_of(time_of(trend, run))); };
+    if (move.earliest < move.began) add_day("earliest ", move.earliest);
+    if (move.latest > move.began) add_day("latest ", move.latest);
+    if (move.is_drift()) add_day("ran until ", move.reached);
     row.add("td", words.inventory.empty() ? "nothing recorded" : some_of(words.inventory, 6),
             words.inventory.empty() ? "soft" : "");
   }
@@ -122,7 +127,9 @@ void add_own_lines(Element body, const Trend& trend) {
     std::vector<NodeId> nodes;
     for (const Member& member : std::span(main.members).first(std::min<std::size_t>(main.members.size(), 2)))
       nodes.push_back(member.node);
-    LineChart chart = chart_of(trend, *main.curve, nodes);
+    const Curve* last = main.curve;
+    while (last->successor && lineage_of(trend, trend.curves[*last->successor]).end()[-2] == last) last = &trend.curves[*last->successor];
+    LineChart chart = chart_of(trend, *last, nodes);
     chart.marks.push_back(mark_of(trend, main));
     const ChangeWords words = words_of(trend, *change);
     add_line_chart(add_figure(gallery, words.who, words.figure), chart);
@@ -156,7 +163,7 @@ void add_rating(Element body, const Trend& trend) {
   for (const RatingCurve& rating : trend.ratings) keys.push_back(rating.dwf);
   for (const RatingCurve& rating : first_of(trend.ratings, kMostOwnLines + 1, section)) {
     ChartLine& line = chart.lines.emplace_back(
-        ChartLine{(rating.upper_bound ? "upper bound, from " : "from ") + name_among(*rating.dwf, keys)});
+        ChartLine{(rating.upper_bound ? "upper bound, with " : "with ") + name_among(*rating.dwf, keys)});
     for (const RatingPoint& point : rating.points)
       line.points.push_back({.x = time_of(trend, point.run), .y = point.value, .tip = counted(point.nodes, "node")});
   }
@@ -176,16 +183,16 @@ void write_trend_page(std::ostream& out, const Trend& trend) {
                                        {"Nodes", grouped(nodes.size())}});
   const std::vector<const Curve*> curves = current_curves(trend);
   add_summary(header, trend, curves);
+  if (!curves.empty()) add_curve(header, trend, *curves.front(), true);
   add_changes(page.body(), trend);
   add_notices(page.body(), "Notices", notices_of(trend));
-  if (!curves.empty()) {
-    const Element section = add_section(page.body(), "Over time");
-    add_curve(section, trend, *curves.front(), true);
+  add_own_lines(page.body(), trend);
+  if (curves.size() > 1) {
+    const Element section = add_section(page.body(), "Other figures");
     const Element gallery = add_gallery(section);
     for (const Curve* curve : first_of(curves, kMostCurves, section).subspan(1))
       add_curve(gallery, trend, *curve, false);
   }
-  add_own_lines(page.body(), trend);
   add_rating(page.body(), trend);
   page.write(out);
 }

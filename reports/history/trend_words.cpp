@@ -134,7 +134,10 @@ std::string label_of(const Trend& trend, const Curve& curve) {
   std::vector<const FigureKey*> others;
   bool classes = false;
   for (const Curve& other : trend.curves) {
-    if (!other.successor) others.push_back(other.key);
+    const bool overlap = other.fleet.front().run <= curve.fleet.back().run && curve.fleet.front().run <= other.fleet.back().run;
+    if (overlap ||
+        (!other.successor && !curve.successor))
+      others.push_back(other.key);
     classes = classes || (other.key == curve.key && &other != &curve);
   }
   return name_among(*curve.key, others) + (classes ? ", class " + curve.node_class : "");
@@ -175,9 +178,6 @@ ChangeWords words_of(const Trend& trend, const Change& change) {
       .when = "step on " + day_of_run(trend, move.began)};
   if (move.is_drift())
     words.when = fmt::format("drift from {} to {}", day_of_run(trend, move.began), day_of_run(trend, move.reached));
-  if (day_of_run(trend, move.earliest) != day_of_run(trend, move.latest))
-    words.doubt =
-        fmt::format("began between {} and {}", day_of_run(trend, move.earliest), day_of_run(trend, move.latest));
   std::vector<std::string> others;
   for (const Effect& effect : std::span(change.effects).subspan(1))
     others.push_back(label_of(trend, *effect.curve) + " " + signed_share(effect.move.size));

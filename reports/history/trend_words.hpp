@@ -34,7 +34,6 @@ struct ChangeWords {
   std::string size;    // "-5.1%"
   std::string levels;  // "50.1 GFlop/s to 47.5 GFlop/s"
   std::string when;    // "step on 2026-03-01", "drift from 2026-03-01 to 2026-04-09"
-  std::string doubt;   // "began between ...", if there is any
   std::string also;    // the other figures
   std::vector<std::string> inventory;
 };

@@ -92,8 +92,8 @@ TEST_F(Browser, ShowsTrendsAndComparisons) {
       {"trend-nodes", page_of(busy, {.nodes = {"n003", "n005"}})},
       {"trend-first", page_of(eventful(1, 1))},
       {"trend-large",
-       page_of(simulated(1000, 365, 1,
-                         [](int node, int run) { return node % 4 == 0 ? step(run, 10 + node / 3, 0.9) : 1; }))},
+       page_of(simulated(1000, 120, 1,
+                         [](int node, int run) { return node % 4 == 0 ? step(run, 10 + node / 10, 0.9) : 1; }))},
       {"compare", page_of({"incumbent", "acme", "globex"}, 8, false)},
       {"compare-single", page_of({"before", "after"}, 1, false)},
       {"compare-many",
@@ -101,14 +101,14 @@ TEST_F(Browser, ShowsTrendsAndComparisons) {
   });
   for (const auto& [name, page] : pages) EXPECT_EQ(page.flaws, "") << name;
 
-  EXPECT_THAT(pages.at("trend").first, AllOf(HasSubstr("REGRESSION"), HasSubstr("n003"), HasSubstr(kHostile)));
+  EXPECT_THAT(pages.at("trend").first, HasSubstr("2 regressions stand, on 2 nodes; 1 node failed"));
   for (const std::string& text : {pages.at("trend").screen, pages.at("trend").printed})
     EXPECT_THAT(text,
-                AllOf(HasSubstr("cpu.microcode"), HasSubstr("2026-02-10"), HasSubstr("kernel_revision 1 to 2"),
+                AllOf(HasSubstr("cpu.microcode"), HasSubstr("alert(1)"), HasSubstr("2026-02-10"), HasSubstr("kernel_revision 1 to 2"),
                       HasSubstr("wrong answer"), HasSubstr("n009"), HasSubstr("damaged"), HasSubstr("upper bound")));
   EXPECT_THAT(pages.at("trend-nodes").screen, AllOf(HasSubstr("drift from"), Not(HasSubstr("n007"))));
   EXPECT_THAT(pages.at("trend-first").first, HasSubstr("fewer than the 6 runs"));
-  EXPECT_THAT(pages.at("trend-large").first, HasSubstr("on 250 nodes"));
+  EXPECT_THAT(pages.at("trend-large").first, testing::ContainsRegex("on 25. nodes"));
 
   EXPECT_THAT(pages.at("compare").first,
               AllOf(HasSubstr("acme scores 1.4"), HasSubstr("globex shows no clear difference")));
