@@ -40,7 +40,7 @@ double speed_of(const Attempts& attempts, const Metric& metric) {
 }
 
 std::string plural_of(const std::string& part) {
-  const std::string kind = part.substr(0, part.find_first_of(" 0123456789"));
+  const std::string kind(kind_of_part(part));
   if (kind == "numa") return "NUMA domains";
   return kind == "gpu" ? "GPUs" : kind + "s";
 }

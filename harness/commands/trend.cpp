@@ -56,10 +56,12 @@ class Collector {
  public:
   explicit Collector(const TrendOptions& options)
       : options_(options), since_(since_of(options)), builder_(options.metrics) {
+    std::vector<fs::path> unfinished;
     for (const std::string& place : options.runs)
       attempt(place, [&] {
-        for (const fs::path& file : find_runs({&place, 1})) attempt(file, [&] { read(file); });
+        for (const fs::path& file : find_runs({&place, 1}, &unfinished)) attempt(file, [&] { read(file); });
       });
+    for (const fs::path& directory : unfinished) attempt(directory, [&] { read(results_of(directory)); });
   }
 
   History finish() {

@@ -157,7 +157,7 @@ TEST_F(Commands, ABidIsCheckedAgainstThePresetAndBecomesCriteria) {
               AllOf(Contains(HasSubstr("seconds 20 to 0.02")), Contains(HasSubstr("left out memory")),
                     Not(Contains(HasSubstr("samples")))));
   EXPECT_THAT(output({"trend", "bid.h5"}, 0), HasSubstr("cg.dwf.rate"));
-  write("delivery.toml", output({"judge", "bid.h5", "--propose"}, 0));
+  write("delivery.toml", output({"propose", "bid.h5"}, 0));
   EXPECT_THAT(output({"judge", "out", "--criteria", "delivery.toml"}, 0), HasSubstr("cg.dwf.rate"));
 }
 
