@@ -20,7 +20,8 @@ constexpr double kFleetShare = 0.8;
 std::optional<double> lag_of(const Curve& curve, NodeId node, int end = std::numeric_limits<int>::max()) {
   const Line& line = *curve.line_of(node);
   std::vector<double> ratios;
-  for (auto point = std::ranges::lower_bound(line, end, {}, &Point::run); point != line.begin() && ratios.size() < kLagRuns;) {
+  for (auto point = std::ranges::lower_bound(line, end, {}, &Point::run);
+       point != line.begin() && ratios.size() < kLagRuns;) {
     --point;
     const FleetPoint& fleet = *std::ranges::lower_bound(curve.fleet, point->run, {}, &FleetPoint::run);
     if (fleet.nodes < int{kLeastGroup}) break;
@@ -30,7 +31,8 @@ std::optional<double> lag_of(const Curve& curve, NodeId node, int end = std::num
   return std::log(median(ratios)) * (curve.metric->better == Better::lower ? 1 : -1);
 }
 
-State state_of(const History& history, const std::vector<Curve>& curves, const Curve& curve, const Member& member, double least) {
+State state_of(const History& history, const std::vector<Curve>& curves, const Curve& curve, const Member& member,
+               double least) {
   const Move& move = member.move;
   if (move.undone) return State::undone;
   const bool own = move.together < 0;

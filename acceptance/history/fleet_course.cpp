@@ -48,29 +48,47 @@ std::vector<Track> logarithms(std::span<const Line* const> lines) {
   return tracks;
 }
 
+using Visits = std::vector<std::vector<std::pair<std::size_t, double>>>;  // for each run, nodes and their values
+
+// Run by run, the median change of the nodes already seen. A node's level is the mean of its first few values, less
+// what the fleet had done by then.
+std::vector<double> first_guess(const Visits& visits, std::size_t nodes) {
+  constexpr int kSettled = 8;
+  std::vector<double> level(nodes);
+  std::vector<int> seen(nodes);
+  std::vector<double> fleet;
+  double latest = 0;
+  for (const auto& run : visits) {
+    std::vector<double> changes;
+    for (const auto& [node, value] : run)
+      if (seen[node] > 0) changes.push_back(value - level[node]);
+    if (changes.size() >= kLeastFleet) latest = median(changes);
+    fleet.push_back(latest);
+    for (const auto& [node, value] : run)
+      if (seen[node] < kSettled) level[node] += (value - latest - level[node]) / ++seen[node];
+  }
+  return fleet;
+}
+
 // The median change of the nodes from their own levels, so that it does not move when nodes come and go.
 Track common_track(std::span<const Track> tracks, int runs) {
-  std::vector<std::vector<std::pair<std::size_t, double>>> by_run(runs);
+  Visits visits(runs);
   for (std::size_t node = 0; node < tracks.size(); ++node)
     for (std::size_t i = 0; i < tracks[node].runs.size(); ++i)
-      by_run[tracks[node].runs[i]].emplace_back(node, tracks[node].values[i]);
-
-  // A node's level is the mean of its first few values, less what the fleet had done by then.
-  constexpr int kSettled = 8;
-  std::vector<double> level(tracks.size());
-  std::vector<int> seen(tracks.size());
+      visits[tracks[node].runs[i]].emplace_back(node, tracks[node].values[i]);
+  const std::vector<double> guess = first_guess(visits, tracks.size());
+  std::vector<double> levels;
+  for (const Track& track : tracks) {
+    std::vector<double> values = track.values;
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] -= guess[track.runs[i]];
+    levels.push_back(median(std::move(values)));
+  }
   Track common;
   for (int run = 0; run < runs; ++run) {
     std::vector<double> changes;
-    for (const auto& [node, value] : by_run[run])
-      if (seen[node] > 0) changes.push_back(value - level[node]);
-    if (changes.size() >= kLeastFleet)
-      common.add(run, median(changes));
-    else if (common.runs.empty() && by_run[run].size() >= kLeastFleet)
-      common.add(run, 0);
-    const double fleet = common.values.empty() ? 0 : common.values.back();
-    for (const auto& [node, value] : by_run[run])
-      if (seen[node] < kSettled) level[node] += (value - fleet - level[node]) / ++seen[node];
+    for (const auto& [node, value] : visits[run])
+      if (tracks[node].runs.size() > 1) changes.push_back(value - levels[node]);
+    if (changes.size() >= kLeastFleet) common.add(run, median(std::move(changes)));
   }
   return common;
 }

@@ -72,7 +72,8 @@ void add_systems(Element parent, const Comparison& comparison) {
     row.add("td", system.plan).add("small", day_of(system.started));
     const auto& [price, watts, cores, gpus] = system.per_node;
     row.add("td", watts ? fmt::format("{:.0f}", *watts) : "not given", watts ? "number" : "number soft");
-    row.add("td", price ? format_number(*price) + " " + comparison.currency : "not given", price ? "number" : "number soft");
+    row.add("td", price ? format_number(*price) + " " + comparison.currency : "not given",
+            price ? "number" : "number soft");
     const Measures& per = comparison.scores[index++].per;
     const Element score = row.add("td", "", "number");
     if (per.empty())
@@ -102,8 +103,11 @@ void add_scores(Element body, const Comparison& comparison) {
   section.add("h3", "What an hour is worth in core-hours of " + comparison.systems.front().name);
   std::vector<Heading> headings{{"System"}};
   std::vector<Basis> bases;
-  for (const auto& [basis, heading] : {std::pair{Basis::node, "A node-hour"}, {Basis::core, "A core-hour"}, {Basis::gpu, "A GPU-hour"}}) {
-    if (std::ranges::none_of(comparison.scores, [&, wanted = basis](const Score& score) { return score.core_hours.contains(wanted); })) continue;
+  for (const auto& [basis, heading] :
+       {std::pair{Basis::node, "A node-hour"}, {Basis::core, "A core-hour"}, {Basis::gpu, "A GPU-hour"}}) {
+    if (std::ranges::none_of(comparison.scores,
+                             [&, wanted = basis](const Score& score) { return score.core_hours.contains(wanted); }))
+      continue;
     headings.push_back({heading, "number"});
     bases.push_back(basis);
   }

@@ -32,10 +32,12 @@ std::string standing_of(const Comparison& comparison, std::size_t index) {
   const Measures& per = comparison.scores[index].per;
   const std::optional<Ratio> ratio = per.empty() ? std::nullopt : per.at(Basis::node).ratio;
   if (!ratio) return name + " has no score";
-  std::string text = ratio->is_clear() ? fmt::format("{} scores {:.{}f} times {} per node", name, ratio->value, decimals_for(*ratio), reference)
+  std::string text = ratio->is_clear() ? fmt::format("{} scores {:.{}f} times {} per node", name, ratio->value,
+                                                     decimals_for(*ratio), reference)
                                        : fmt::format("{} shows no clear difference from {} per node", name, reference);
   if (const std::optional<Ratio> priced = per.contains(Basis::price) ? per.at(Basis::price).ratio : std::nullopt)
-    text += priced->is_clear() ? fmt::format(", and scores {:.{}f} per price", priced->value, decimals_for(*priced)) : ", with no clear difference per price";
+    text += priced->is_clear() ? fmt::format(", and scores {:.{}f} per price", priced->value, decimals_for(*priced))
+                               : ", with no clear difference per price";
   return text;
 }
 

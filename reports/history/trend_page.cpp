@@ -93,8 +93,9 @@ void add_changes(Element body, const Trend& trend) {
   if (trend.changes.empty()) return;
   const Element section =
       add_section(body, "Changes", "What changed in the inventory at the same time is a lead, not a proof.");
-  const Element table =
-      add_table(section, {{"Status", "tight"}, {"Nodes", "place"}, {"Figure"}, {"Size", "number"}, {"Began", "tight"}, {"At that time"}});
+  const Element table = add_table(
+      section,
+      {{"Status", "tight"}, {"Nodes", "place"}, {"Figure"}, {"Size", "number"}, {"Began", "tight"}, {"At that time"}});
   for (const Change& change : first_of(trend.changes, kMostChanges, section)) {
     const ChangeWords words = words_of(trend, change);
     const Element row = table.add("tr");
@@ -128,7 +129,8 @@ void add_own_lines(Element body, const Trend& trend) {
     for (const Member& member : std::span(main.members).first(std::min<std::size_t>(main.members.size(), 2)))
       nodes.push_back(member.node);
     const Curve* last = main.curve;
-    while (last->successor && lineage_of(trend, trend.curves[*last->successor]).end()[-2] == last) last = &trend.curves[*last->successor];
+    while (last->successor && lineage_of(trend, trend.curves[*last->successor]).end()[-2] == last)
+      last = &trend.curves[*last->successor];
     LineChart chart = chart_of(trend, *last, nodes);
     chart.marks.push_back(mark_of(trend, main));
     const ChangeWords words = words_of(trend, *change);

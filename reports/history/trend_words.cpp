@@ -134,10 +134,9 @@ std::string label_of(const Trend& trend, const Curve& curve) {
   std::vector<const FigureKey*> others;
   bool classes = false;
   for (const Curve& other : trend.curves) {
-    const bool overlap = other.fleet.front().run <= curve.fleet.back().run && curve.fleet.front().run <= other.fleet.back().run;
-    if (overlap ||
-        (!other.successor && !curve.successor))
-      others.push_back(other.key);
+    const bool overlap =
+        other.fleet.front().run <= curve.fleet.back().run && curve.fleet.front().run <= other.fleet.back().run;
+    if (overlap || (!other.successor && !curve.successor)) others.push_back(other.key);
     classes = classes || (other.key == curve.key && &other != &curve);
   }
   return name_among(*curve.key, others) + (classes ? ", class " + curve.node_class : "");

@@ -103,9 +103,9 @@ TEST_F(Browser, ShowsTrendsAndComparisons) {
 
   EXPECT_THAT(pages.at("trend").first, HasSubstr("2 regressions stand, on 2 nodes; 1 node failed"));
   for (const std::string& text : {pages.at("trend").screen, pages.at("trend").printed})
-    EXPECT_THAT(text,
-                AllOf(HasSubstr("cpu.microcode"), HasSubstr("alert(1)"), HasSubstr("2026-02-10"), HasSubstr("kernel_revision 1 to 2"),
-                      HasSubstr("wrong answer"), HasSubstr("n009"), HasSubstr("damaged"), HasSubstr("upper bound")));
+    EXPECT_THAT(text, AllOf(HasSubstr("cpu.microcode"), HasSubstr("alert(1)"), HasSubstr("2026-02-10"),
+                            HasSubstr("kernel_revision 1 to 2"), HasSubstr("wrong answer"), HasSubstr("n009"),
+                            HasSubstr("damaged"), HasSubstr("upper bound")));
   EXPECT_THAT(pages.at("trend-nodes").screen, AllOf(HasSubstr("drift from"), Not(HasSubstr("n007"))));
   EXPECT_THAT(pages.at("trend-first").first, HasSubstr("fewer than the 6 runs"));
   EXPECT_THAT(pages.at("trend-large").first, testing::ContainsRegex("on 25. nodes"));
