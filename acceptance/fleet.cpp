@@ -32,6 +32,10 @@ std::string so_many(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string listed(const std::set<std::string>& names) {
+  return clipped(joined(std::vector(names.begin(), names.end()), ", "), 200);
+}
+
 // Like figures of one class.
 struct Pool {
   const Metric* metric = nullptr;
@@ -224,7 +228,8 @@ class FleetJudge {
     }
     const std::size_t witnesses = of_nodes.size();
     const bool pooled = values.size() > witnesses;
-    const Norm norm = norm_of(std::move(values));
+    const Better better = pool.metric->better;
+    const Norm norm = norm_of_sound(std::move(values), better, pool.least_gap);
     PeerGroup& group = open_group(pool, norm);
     group.lent = lent.size();
     if (shared) return;
@@ -236,13 +241,18 @@ class FleetJudge {
     Yardstick yardstick{norm.median, allowed_gap(norm, pool.least_gap), "outlier",
                         "its " + so_many(witnesses - (own_count ? 1 : 0), "peer")};
     // The parts of a node go up and down together, so that many parts of a few nodes know less than they seem to.
-    if (pooled) yardstick.gap = std::max(yardstick.gap, allowed_gap(norm_of(of_nodes), pool.least_gap));
+    if (pooled)
+      yardstick.gap =
+          std::max(yardstick.gap, allowed_gap(norm_of_sound(of_nodes, better, pool.least_gap), pool.least_gap));
     if (!lent.empty()) {
       yardstick.whom += own_count ? fmt::format(", {} of them from the baseline", lent.size()) : " in the baseline";
       if (!own_count)
         yardstick.change_of_build = past_.change_of_build(lent.rbegin()->first, name_of(pool.figures.front()));
     }
-    group.limit = yardstick.limit(pool.metric->better);
+    group.limit = yardstick.limit(better);
+    const auto ahead = std::ranges::count_if(
+        of_nodes, [&](double one) { return -shortfall(one, norm.median, better) > yardstick.gap; });
+    if (ahead > 0 && ahead * 10 >= std::ssize(of_nodes)) outrun_.insert(pool.metric->name);
     const bool suffices = !lent.empty() || count_jobs(pool.figures) >= kFewestPeers;
     for (const std::size_t figure : pool.figures) {
       mark(figure, own_count ? &FigureVerdict::by_fleet : &FigureVerdict::by_baseline, suffices);
@@ -353,11 +363,16 @@ class FleetJudge {
           "Too few nodes{} to tell an outlier in {}: it takes {} with like figures{}.", whose, so_many(left, "figure"),
           kFewestPeers, baseline_.runs.empty() ? ", or --baseline with earlier runs" : ", and the baseline has none"));
     }
+    if (!outrun_.empty())
+      notes.push_back(
+          fmt::format("A tenth or more of the nodes are far better than the rest in {}. The fleet judge cannot tell "
+                      "whether the rest are slow; a criterion can.",
+                      listed(outrun_)));
     if (!unlike_.empty())
       notes.push_back(
           fmt::format("The baseline has other parameters or another revision for some figures of {}, which were not "
                       "compared with it.",
-                      clipped(joined(std::vector(unlike_.begin(), unlike_.end()), ", "), 200)));
+                      listed(unlike_)));
     if (!past_.replaced().empty())
       notes.push_back(fmt::format(
           "Hardware of {} was replaced since the baseline, so its own past was set aside.",
@@ -371,6 +386,7 @@ class FleetJudge {
   SlowFigures slow_;
   std::map<std::string, Figures> too_few_;  // by class
   std::set<std::string> unlike_;            // metrics
+  std::set<std::string> outrun_;            // likewise
 };
 
 }  // namespace

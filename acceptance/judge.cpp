@@ -93,7 +93,7 @@ void consult_inventory(Docket& docket) {
 void conclude_node(Docket& docket, std::size_t index) {
   NodeVerdict& node = docket.result.nodes[index];
   const Docket::Standing& standing = docket.standings[index];
-  if (index < docket.selected && !standing.has_figure)
+  if (!standing.has_figure && (index < docket.selected || index != docket.cluster))
     node.findings.push_back(empty_node_finding());
   else if (index < docket.selected && docket.run.needs_criteria && !standing.speed_judged &&
            node.name != kSchedulerNode)

@@ -13,6 +13,8 @@ namespace {
 constexpr double kMadToDeviation = 1.4826;  // for a normal distribution
 // So far off is an outlier even where there are too few values to know their spread.
 constexpr double kGrossGap = 0.2;
+// More than lies between the ends of a spread of 7.5% either way.
+constexpr double kChasm = 0.17;
 
 double deviation_about(const std::vector<double>& values, double centre) {
   double squares = 0;
@@ -49,6 +51,21 @@ Norm norm_of(std::vector<double> values) {
   }
   const double deviation = deviation_about(values, centre);
   return {.median = centre, .spread = deviation == 0 ? 0 : deviation / std::abs(centre), .count = values.size()};
+}
+
+Norm norm_of_sound(std::vector<double> values, Better better, double least_gap) {
+  if (values.size() <= kFewestPeers) return norm_of(std::move(values));
+  std::ranges::sort(values);
+  if (better == Better::higher) std::ranges::reverse(values);
+  // The better half of a sound fleet has about half of its spread.
+  const auto half = values.begin() + (std::ssize(values) + 1) / 2;
+  Norm best = norm_of({values.begin(), half});
+  best.spread *= 2;
+  const double gap = std::max(kChasm, allowed_gap(best, least_gap));
+  const auto end =
+      std::ranges::find_if(values, [&](double value) { return shortfall(value, best.median, better) > gap; });
+  if (end >= half) values.erase(end, values.end());
+  return norm_of(std::move(values));
 }
 
 double allowed_gap(const Norm& norm, double least_gap) {

@@ -24,6 +24,9 @@ struct Norm {
 // The values must be finite, and there must be some.
 Norm norm_of(std::vector<double> values);
 
+// The same, where as many as half of them may be far worse than the rest.
+Norm norm_of_sound(std::vector<double> values, Better better, double least_gap);
+
 // The share of the median by which a value must be worse to be an outlier. It is never below `least_gap`, and the
 // fewer the values, the less their spread is trusted.
 double allowed_gap(const Norm& norm, double least_gap);

@@ -7,11 +7,13 @@ endfunction()
 find_program(SHAKEDOWN_PYTHON python3 VALIDATOR has_h5py_and_pandas)
 
 shakedown_test(store
+  import_test.cpp
   notation_test.cpp
   records_test.cpp
   LINK shakedown_store
 )
 target_compile_definitions(store_test PRIVATE
   SHAKEDOWN_PYTHON="${SHAKEDOWN_PYTHON}"
+  SHAKEDOWN_STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/files"
   SHAKEDOWN_RESULTS_MANUAL="${PROJECT_SOURCE_DIR}/docs/results.md"
 )

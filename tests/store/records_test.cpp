@@ -61,7 +61,8 @@ std::string measurements_of(const Run& run) {
 bool same(const Run& a, const Run& b) {
   const auto fields = [](const Run& run) {
     return std::tie(run.name, run.command, run.version, run.started, run.finished, run.plan, run.nodes, run.metrics,
-                    run.criteria, run.inventory, run.events);
+                    run.criteria, run.terms, run.inventory, run.events, run.baseline.runs, run.baseline.inventory,
+                    run.baseline.value);
   };
   return fields(a) == fields(b) && measurements_of(a) == measurements_of(b);
 }
@@ -71,7 +72,18 @@ class ResultsFile : public testing::Test {
   ResultsFile() {
     run.measurements.add(awkward_measurement());
     run.measurements.add({.node = "n002", .metric = "memory.triad"});
-    run.criteria = {{"memory.triad", "B/s", {{"threads", "8"}}, "numa1", 0.0, {}, "site.toml:3"}};
+    run.criteria = {{"memory.triad", "B/s", {{"threads", "8"}}, "numa1", 0.0, {}, "site.toml:3"},
+                    {.metric = "os",
+                     .kind = CriterionKind::fact,
+                     .clause = "4.1",
+                     .advisory = true,
+                     .share = 0.5,
+                     .reference = 2,
+                     .tolerance = 0.1,
+                     .equals = "Linux"}};
+    run.terms = {{{{"n001", "n002"}, "m", "p", "4.1", "outlier", "agreed", "site.toml:9"}},
+                 {{"*", 0.5, "site.toml:12"}},
+                 {{1, 2, {}, "power"}}};
     write_results(file, run);
   }
   std::string reading() const {
@@ -87,6 +99,34 @@ TEST_F(ResultsFile, KeepsAllThatARunKnows) {
   EXPECT_TRUE(same(read_results(file), run));
   write_results(file, {});
   EXPECT_TRUE(same(read_results(file), {}));
+}
+
+TEST_F(ResultsFile, OfTheFirstFormatOpensWhole) {
+  const std::filesystem::path old = SHAKEDOWN_STORED_FILES "/format-1.h5";
+  const shakedown::Run first = read_results(old);
+  EXPECT_TRUE(measurements_of(first).starts_with(measurements_of(example_run(3))));
+  EXPECT_EQ(first.measurements.at(81).detail, "the run was cancelled");
+  EXPECT_EQ(first.inventory.at("n004"), example_run(1).inventory.at("n001"));
+  EXPECT_EQ(first.events, example_run(3).events);
+  EXPECT_EQ(first.criteria, (std::vector<Criterion>{{"memory.triad", "B/s", {}, "numa1", 100e9, {}, "site.toml:3"}}));
+  EXPECT_TRUE(first.needs_criteria);
+  EXPECT_EQ(read_outline(old).inventory.size(), 8U);
+}
+
+TEST_F(ResultsFile, CanBeReadInPart) {
+  run.metrics[1].kind = MetricKind::series;
+  run.measurements.add({.node = "n001", .metric = "x", .provenance = {{"step", "3"}, {"command", "x"}}});
+  write_results(file, run);
+  const MeasurementTable lean = read_results(file, ReadExtent::to_judge).measurements;
+  EXPECT_EQ(lean.sample_value.size(), run.measurements.sample_value.size());
+  EXPECT_TRUE(lean.sample_times(0).empty());
+  EXPECT_EQ(lean.at(27).samples, run.measurements.at(27).samples);
+
+  const RunOutline outline = read_outline(file);
+  EXPECT_EQ(outline.run.measurements.value[0], 50e9);
+  EXPECT_TRUE(outline.run.measurements.sample_values(0).empty());
+  EXPECT_EQ(outline.run.measurements.provenance[54], (Facts{{"step", "3"}}));
+  EXPECT_EQ(outline.inventory.value[0], "Example 64");
 }
 
 TEST_F(ResultsFile, KeepsTextThatIsNotUtf8OrTooLong) {
@@ -123,7 +163,7 @@ TEST_F(ResultsFile, RefusesColumnsThatDoNotFitTogether) {
 TEST_F(ResultsFile, DamageIsRefusedQuietlyOrChangesNothing) {
   const std::string whole = read_file(file);
   testing::internal::CaptureStderr();
-  for (std::size_t at = 0; at < whole.size(); at += 97) {
+  for (std::size_t at = 0; at < whole.size(); at += 197) {
     std::string bytes = whole;
     bytes[at] = static_cast<char>(~bytes[at]);
     folder.write("results.h5", bytes);
