@@ -11,10 +11,9 @@ namespace shakedown {
 namespace {
 
 constexpr double kMadToDeviation = 1.4826;  // for a normal distribution
-// So far off is an outlier even where there are too few values to know their spread.
-constexpr double kGrossGap = 0.2;
-// More than lies between the ends of a spread of 7.5% either way.
-constexpr double kChasm = 0.17;
+// So far off is an outlier even where there are too few values to know their spread. It is a little more than lies
+// between the ends of a spread of 7.5% either way.
+constexpr double kGrossGap = 0.17;
 
 double deviation_about(const std::vector<double>& values, double centre) {
   double squares = 0;
@@ -25,7 +24,7 @@ double deviation_about(const std::vector<double>& values, double centre) {
 // An estimate from few values is often far too small by chance. This makes up for it, as Student's t does.
 double widening(std::size_t count) {
   const double others = std::max(1.0, static_cast<double>(count) - 1);
-  return 1 + 6 / others + 2000 / std::pow(others, 4);
+  return 1 + 5 / others + 20000 / std::pow(others, 6);
 }
 
 }  // namespace
@@ -61,7 +60,7 @@ Norm norm_of_sound(std::vector<double> values, Better better, double least_gap) 
   const auto half = values.begin() + (std::ssize(values) + 1) / 2;
   Norm best = norm_of({values.begin(), half});
   best.spread *= 2;
-  const double gap = std::max(kChasm, allowed_gap(best, least_gap));
+  const double gap = std::max(kGrossGap, allowed_gap(best, least_gap));
   const auto end =
       std::ranges::find_if(values, [&](double value) { return shortfall(value, best.median, better) > gap; });
   if (end >= half) values.erase(end, values.end());
