@@ -89,9 +89,9 @@ std::vector<Blame> judge_inventory(const Run& run, std::span<const std::vector<s
     }
     for (const std::string& node : nodes)
       for (const Declaration& entry : kDeclarations)
-        if (const auto finding = below_declaration(inventory_of(run.inventory, node), entry);
+        if (auto finding = below_declaration(inventory_of(run.inventory, node), entry);
             finding && !reported.contains(fault(node, entry.cause)))
-          blames.push_back({node, *finding});
+          blames.push_back({node, std::move(*finding)});
   }
   join_narrow_links(blames);
   for (Blame& blame : blames) blame.finding.command = "shakedown bench health";

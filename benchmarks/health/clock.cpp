@@ -41,8 +41,10 @@ ClockReading read_together(const Communicator& ranks) {
 }
 
 void run(Context& context) {
-  if (context.resources().node_ranks == context.ranks().size())
-    return context.record({.metric = kSkew.name, .verification = {Outcome::not_applicable, "it needs two nodes"}});
+  if (context.resources().node_ranks == context.ranks().size()) {
+    context.record({.metric = kSkew.name, .verification = {Outcome::not_applicable, "it needs two nodes"}});
+    return;
+  }
   const ClockReading own = read_together(context.ranks());
   context.record(skew_figure(context.ranks().all_gather(own), own, context.get(kMaxSkew)));
 }

@@ -58,7 +58,7 @@ Facts device_facts(const Topology& topology, const SystemFiles& files) {
     facts[fmt::format("{}.count", to_string(kind))] =
         std::to_string(std::ranges::count(devices, kind, &PciDevice::kind));
   // A topology that was recorded as XML comes without a sysfs tree.
-  if (facts["gpu.count"] == "0" && std::getenv("HWLOC_XMLFILE"))
+  if (facts["gpu.count"] == "0" && std::getenv("HWLOC_XMLFILE") != nullptr)
     facts["gpu.count"] = std::to_string(gpus_on_bus(topology).size());
 
   std::set<std::string> modules{"lustre", "mmfs26", "beegfs"};

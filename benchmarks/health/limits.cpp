@@ -32,8 +32,10 @@ struct Limit {
 };
 
 void check_limit(Checkup& checkup, const Limit& limit, auto asked) {
-  if (fact_of(checkup.inventory, limit.fact).empty())
-    return checkup.add(limit.metric, "", 0, checkup.unknown("/proc/self/limits cannot be read"));
+  if (fact_of(checkup.inventory, limit.fact).empty()) {
+    checkup.add(limit.metric, "", 0, checkup.unknown("/proc/self/limits cannot be read"));
+    return;
+  }
   const double value = std::min(checkup.number(limit.fact).value_or(limit.most), limit.most);
   const double least = std::min(asked ? static_cast<double>(*asked) : limit.needed, limit.most);
   const std::string sentence = fmt::format(

@@ -95,7 +95,10 @@ double busy_cores(const Checkup& checkup) {
 
 void examine(Checkup& checkup) {
   const std::optional<double> limit = checkup.arguments.find(kMaxLoad);
-  if (!busy_seconds(checkup.files)) return checkup.add(kStrayLoad, "", 0, checkup.unknown("/proc/stat cannot be read"));
+  if (!busy_seconds(checkup.files)) {
+    checkup.add(kStrayLoad, "", 0, checkup.unknown("/proc/stat cannot be read"));
+    return;
+  }
   double cores = busy_cores(checkup);
   Verification verification = Verification::passed();
   // A second look tells lasting load from a daemon that woke, and from the rest of this check.

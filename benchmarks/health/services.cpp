@@ -49,8 +49,14 @@ Lookup look_up(const Checkup& checkup, const std::string& database, const std::s
 // A time daemon need not tell the kernel, so this decides nothing. The `clock` benchmark measures the skew itself.
 void check_clock(Checkup& checkup) {
   timex clock{};
-  if (checkup.files.at("/") != "/") return checkup.skip(kClockError, "a recorded tree has no clock");
-  if (adjtimex(&clock) < 0) return checkup.skip(kClockError, "the kernel does not say");
+  if (checkup.files.at("/") != "/") {
+    checkup.skip(kClockError, "a recorded tree has no clock");
+    return;
+  }
+  if (adjtimex(&clock) < 0) {
+    checkup.skip(kClockError, "the kernel does not say");
+    return;
+  }
   checkup.add(kClockError, "", 1e-6 * static_cast<double>(clock.maxerror),
               (clock.status & STA_UNSYNC) != 0
                   ? Verification::remark("unsynchronised_clock", "no time daemon keeps the kernel's clock in step")

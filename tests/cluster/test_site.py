@@ -77,6 +77,23 @@ exec /mnt/bin/shakedown bench health --gpus 4 --lookup-time 1 --host unknown.tes
     ]
 
 
+def test_as_a_health_check_program_it_drains_by_the_documented_script(cluster):
+    cluster.up("slurm")
+    for node in ("n1", "n2", "n3"):
+        record(cluster, node, "wrong_governor")
+    record(cluster, "n4", "missing_dimm")
+    page = (HERE.parent.parent / "docs/health.md").read_text()
+    script = page.split("```sh\n")[2].split("```")[0].replace("/var/log", "/tmp")
+    program = "HWLOC_FSROOT=/mnt/home/$SLURMD_NODENAME /mnt"
+    cluster.install("check", script.replace("/opt/shakedown", program))
+    settings = "HealthCheckProgram=/mnt/bin/check HealthCheckInterval=2"
+    cluster.root(f"printf '%s\\n' {settings} >>/etc/slurm/slurm.conf")
+    cluster.root("scontrol reconfigure")
+    eventually(lambda: cluster.root("sinfo -h -t drain -o %N").strip())
+    eventually(lambda: "powersave" in cluster.root("cat /tmp/*health || true", "n1"))
+    assert cluster.root("sinfo -h -t drain -o '%N %E'") == "n4 shakedown health\n"
+
+
 def test_the_site_checks_find_what_is_broken_and_nothing_else(cluster):
     cluster.up("slurm", "sshd")
     (cluster.shared / "scratch").mkdir()
