@@ -10,7 +10,7 @@
 namespace shakedown {
 
 // Judges the figures of link metrics, criteria and all, and blames the smallest explanation for the bad ones. It sets
-// their `verdict` and `judged`.
+// their `verdict`, `slow`, `by_fleet` and `judged`, and gives a figure that was retested alone the value of its retest.
 std::vector<Blame> judge_links(const Run& run, std::span<FigureVerdict> figures);
 
 }  // namespace shakedown
