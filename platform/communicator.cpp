@@ -7,6 +7,8 @@
 #include <numeric>
 #include <thread>
 
+#include "platform/mpi_start_up.hpp"
+
 namespace shakedown {
 namespace {
 
@@ -18,9 +20,22 @@ bool mpi_running() {
   return started != 0 && finished == 0;
 }
 
+std::chrono::duration<double> start_up_time;
+
 void release(MPI_Comm* handle) {
   const std::unique_ptr<MPI_Comm> owner(handle);
   if (mpi_running()) MPI_Comm_free(handle);
+}
+
+void reduce(const Communicator& ranks, std::span<double> values, MPI_Op operation) {
+  const int count = static_cast<int>(values.size());
+  if (!ranks.yields()) {
+    MPI_Allreduce(MPI_IN_PLACE, values.data(), count, MPI_DOUBLE, operation, ranks.handle());
+    return;
+  }
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Iallreduce(MPI_IN_PLACE, values.data(), count, MPI_DOUBLE, operation, ranks.handle(), &request);
+  ranks.wait({&request, 1});
 }
 
 std::vector<std::string> gather_text(const Communicator& ranks, const std::string& text, bool to_all) {
@@ -50,10 +65,14 @@ bool under_launcher() {
 }
 
 MpiSession::MpiSession(bool single_threaded) {
+  if (!under_launcher()) return;
   int provided = 0;
-  if (under_launcher())
-    MPI_Init_thread(nullptr, nullptr, single_threaded ? MPI_THREAD_SINGLE : MPI_THREAD_FUNNELED, &provided);
+  const auto start = std::chrono::steady_clock::now();
+  MPI_Init_thread(nullptr, nullptr, single_threaded ? MPI_THREAD_SINGLE : MPI_THREAD_FUNNELED, &provided);
+  start_up_time = std::chrono::steady_clock::now() - start;
 }
+
+std::chrono::duration<double> mpi_start_up_time() { return start_up_time; }
 
 MpiSession::~MpiSession() {
   if (mpi_running()) MPI_Finalize();
@@ -110,14 +129,17 @@ bool Communicator::meet_within(std::chrono::duration<double> limit) const {
   for (int done = 0; std::chrono::steady_clock::now() - start < limit;) {
     MPI_Test(&request, &done, MPI_STATUS_IGNORE);
     if (done != 0) return true;
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    // Ranks that arrive together should not wait for a timer.
+    if (std::chrono::steady_clock::now() - start < std::chrono::microseconds(200))
+      std::this_thread::yield();
+    else
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   return false;
 }
 
 void Communicator::sum(std::span<double> values) const {
-  if (size_ > 1)
-    MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, handle());
+  if (size_ > 1) reduce(*this, values, MPI_SUM);
 }
 
 double Communicator::sum(double value) const {
@@ -129,13 +151,7 @@ double Communicator::max(double value) const {
   if (size_ == 1) return value;
   // MPI_MAX may drop a NaN, so it travels as a flag.
   std::array<double, 2> pair{value, std::isnan(value) ? 1.0 : 0.0};
-  if (yields_) {
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Iallreduce(MPI_IN_PLACE, pair.data(), 2, MPI_DOUBLE, MPI_MAX, handle(), &request);
-    wait({&request, 1});
-  } else {
-    MPI_Allreduce(MPI_IN_PLACE, pair.data(), 2, MPI_DOUBLE, MPI_MAX, handle());
-  }
+  reduce(*this, pair, MPI_MAX);
   return pair[1] == 0 ? pair[0] : std::nan("");
 }
 

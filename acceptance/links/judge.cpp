@@ -40,8 +40,8 @@ class LinkJudge {
     for (const Fault& fault : faults_)
       if (!fault.explanation.only_under_load && (!fault.is_pair() || fault.set->matrix)) culprits_.push_back(&fault);
     // Pairs last, and only so many of them, as each bad pair is held against this list.
-    const auto pairs = std::stable_partition(culprits_.begin(), culprits_.end(),
-                                             [](const Fault* fault) { return !fault->is_pair(); });
+    const auto pairs =
+        std::stable_partition(culprits_.begin(), culprits_.end(), [](const Fault* fault) { return !fault->is_pair(); });
     culprits_.resize(std::min(culprits_.size(), pairs - culprits_.begin() + kMostNamedPairs));
   }
 

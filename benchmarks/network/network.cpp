@@ -1,120 +1,143 @@
-// Latency and bandwidth between pairs of MPI ranks, over message sizes that double from one byte.
+// Latency and bandwidth between pairs of MPI ranks, over message sizes that double, with proof of the transport.
 
 #include <algorithm>
 #include <optional>
 
-#include "benchmarks/context.hpp"
-#include "benchmarks/list.hpp"
-#include "benchmarks/network/link.hpp"
-#include "benchmarks/network/pairing.hpp"
+#include "benchmarks/network/list.hpp"
+#include "benchmarks/network/proof.hpp"
+#include "benchmarks/network/sweep.hpp"
 #include "platform/input_error.hpp"
 #include "store/quantity.hpp"
 
 namespace shakedown {
 namespace {
 
-const BytesParameter kMaxSize(
-    {.name = "max-size", .help = "the largest message", .default_value = "4 MiB", .min = 1, .max = 1 << 30});
-const DurationParameter kSweepSeconds({.name = "seconds",
-                                       .help = "the time for the whole sweep, shared equally among its figures",
-                                       .default_value = "2",
-                                       .min = kSeconds.min,
-                                       .max = kSeconds.max});
+const std::vector<std::string> kSweeps{"latency", "bandwidth", "two-way"};
 
-const Facts kSharedMemory{{"link", "intra-node"}};
+const TextParameter kMeasure({.name = "measure",
+                              .help = "the sweeps to make",
+                              .default_value = "latency,bandwidth,two-way",
+                              .check = [](std::string_view list) { check_measures(list, kSweeps); }});
+const DurationParameter kSweepSeconds =
+    seconds_parameter("the time for all sweeps, shared equally among their figures", "0.5");
 
-const Metric kLatency{.name = "network.latency",
-                      .unit = "s",
-                      .better = Better::lower,
-                      .subsystem = "network",
-                      .least_gap = 0.15,
-                      .help = "half of a round trip between two ranks",
-                      .stand_in = kSharedMemory};
-const Metric kBandwidth{.name = "network.bandwidth",
-                        .unit = "B/s",
-                        .better = Better::higher,
-                        .subsystem = "network",
-                        .least_gap = 0.10,
-                        .help = "one-way bandwidth between two ranks, with 64 messages in flight",
-                        .stand_in = kSharedMemory};
+constexpr MetricKind kLink = MetricKind::link;
+const Metric kLatency = network_metric("network.latency", "s", 0.15, kLink, "half of a round trip between two ranks");
+const Metric kMedianLatency =
+    network_metric("network.latency_p50", "s", 0.15, kLink, "half of the median round trip between two ranks");
+const Metric kTailLatency = network_metric("network.latency_p99", "s", 4, kLink,
+                                           "half of the round trip that only one in a hundred is slower than");
+const Metric kBandwidth = network_metric("network.bandwidth", "B/s", 0.10, kLink,
+                                         "one-way bandwidth between two ranks, with 64 messages in flight");
+const Metric kTwoWay = network_metric("network.two_way_bandwidth", "B/s", 0.10, kLink,
+                                      "the bandwidth of both directions together, with 64 messages in flight each way");
+const Metric kPortShare = network_metric("network.port_share", "", 0.10, kLink,
+                                         "one-way bandwidth as a share of the data rate of the ports that carried it");
 
-void check(const Arguments& /*arguments*/, const Resources& resources) {
+// Smaller messages do not fill a port.
+constexpr std::size_t kFillingBytes = 1 << 20;
+
+void check(const Arguments& arguments, const Resources& resources) {
+  message_sizes(arguments);
+  transport_environment(arguments);
   if (resources.ranks < 2)
     throw InputError("network needs at least two MPI ranks; start it as `mpirun -n 2 shakedown bench network`");
 }
 
-// This rank's end of a pair, and what its figures have in common.
-struct End {
-  Link link;
-  Figure figure;
-};
-
-// Collective. Nothing for a rank that sits the round out.
-std::optional<End> join(const Context& context, const Round& round) {
-  const int rank = context.ranks().rank();
-  const auto pair = std::ranges::find_if(round, [&](RankPair p) { return p.first == rank || p.second == rank; });
-  Communicator ranks = context.ranks().split(static_cast<int>(pair - round.begin()));
-  if (pair == round.end()) return std::nullopt;
-
-  const std::string& peer = context.nodes()[pair->first + pair->second - rank];
-  const bool same_node = peer == context.nodes()[rank];
-  const std::vector<int> cpus = ranks.all_gather(context.cores().front().cpu);
-  Figure figure{.parameters = same_node ? kSharedMemory : Facts{{"link", "inter-node"}},
-                .provenance = {{"cpus", fmt::format("{} and {}", cpus[0], cpus[1])}},
-                .peers = std::vector{peer}};
-  if (same_node && cpus[0] == cpus[1]) {
-    figure.parameters["core"] = "shared";
-    ranks.yield_while_waiting();
-  }
-  return End{Link(ranks, context.get(kMaxSize)), figure};
+std::size_t buffer_bytes(const Arguments& arguments) {
+  return std::max<std::size_t>(arguments.get(kMaxSize), kProofMessageBytes);
 }
 
-Figure figure_of(const End& end, const Metric& metric, std::size_t bytes, const Transfers& transfers) {
-  Figure figure = end.figure;
-  figure.metric = metric.name;
-  figure.parameters["bytes"] = std::to_string(bytes);
-  figure.samples = transfers.samples;
-  figure.verification = transfers.verification;
-  return figure;
+std::vector<std::string> owes(const Arguments& arguments) {
+  std::vector<std::string> names;
+  if (is_measured(arguments, "latency")) names.push_back(kLatency.name);
+  if (is_measured(arguments, "bandwidth")) names.push_back(kBandwidth.name);
+  return names.empty() ? std::vector{kTwoWay.name} : names;
+}
+
+Figure blank_of(const Crew& crew, const Proof& proof, int peer) {
+  const auto [first, second] = std::minmax({crew.ranks().rank(), peer});
+  Figure blank = proof.blank();
+  blank.peers = {crew.node_of(peer)};
+  blank.provenance["cpus"] = fmt::format("{} and {}", crew.cpu_of(first), crew.cpu_of(second));
+  if (!crew.spans_nodes() && crew.share_core(first, second)) blank.parameters["core"] = "shared";
+  return blank;
+}
+
+Figure port_share(Figure bandwidth, const Passage& passage) {
+  bandwidth.metric = kPortShare.name;
+  bandwidth.samples = scaled(bandwidth.samples, 1 / passage.rate);
+  if (const double share = median_of(bandwidth.samples); passage.transport == Transport::rdma && share < 0.7)
+    bandwidth.verification = Verification::remark(
+        "idle_port", fmt::format("MPI reaches only {:.0f}% of the port's {}; look at the adapter's PCIe slot, and at "
+                                 "whether MPI uses the layer that was made for this fabric",
+                                 100 * share, format_quantity(passage.rate, "B/s")));
+  return bandwidth;
+}
+
+std::vector<Figure> measure(Link& link, const std::string& sweep, std::size_t bytes, const StoppingRule& rule,
+                            const Figure& blank) {
+  if (sweep == "bandwidth") return {figure_of(blank, kBandwidth, bytes, link.bandwidth(bytes, Flow::forward, rule))};
+  if (sweep == "two-way") return {figure_of(blank, kTwoWay, bytes, link.bandwidth(bytes, Flow::both, rule))};
+  const Latencies latencies = link.latency(bytes, rule);
+  const Verification& verification = latencies.mean.verification;
+  return {figure_of(blank, kLatency, bytes, latencies.mean),
+          figure_of(blank, kMedianLatency, bytes, {single_sample(latencies.median), verification}),
+          figure_of(blank, kTailLatency, bytes, {single_sample(latencies.slowest_percent), verification})};
 }
 
 void run(Context& context) {
-  std::vector<std::size_t> sizes;
-  for (std::size_t bytes = 1; bytes <= context.get(kMaxSize); bytes *= 2) sizes.push_back(bytes);
-  const StoppingRule rule{.limit = context.get(kSweepSeconds) / (2 * sizes.size())};
+  const std::vector<std::size_t> sizes = message_sizes(context.arguments());
+  std::vector<std::string> sweeps = kSweeps;
+  std::erase_if(sweeps, [&](const std::string& sweep) { return !is_measured(context.arguments(), sweep); });
+  const StoppingRule rule{.limit = context.get(kSweepSeconds) / (sweeps.size() * sizes.size())};
 
+  Crew crew(context, true);
+  const Buffers buffers(context, buffer_bytes(context.arguments()));
+  const Proof proof(crew, buffers);
   bool measured = false;  // a node that only partners the odd one out keeps the figures of its own pair
   for (const Round& round : pair_by_node(context.nodes())) {
-    std::optional<End> end = join(context, round);
-    for (const std::size_t bytes : sizes) {
-      context.progress("messages of " + format_quantity(static_cast<double>(bytes), "B"));
-      std::vector<Figure> figures;
-      if (end) {
-        figures.push_back(figure_of(*end, kLatency, bytes, end->link.latency(bytes, rule)));
-        figures.push_back(figure_of(*end, kBandwidth, bytes, end->link.bandwidth(bytes, rule)));
+    std::optional<Crew::End> end = crew.join(round, buffers);
+    for (const std::string& sweep : sweeps) {
+      for (const std::size_t bytes : sizes) {
+        const std::string stage = fmt::format("{} at {}", sweep, format_quantity(static_cast<double>(bytes), "B"));
+        context.progress(stage);
+        crew.begin("in " + stage, rule.limit);
+        std::vector<Figure> figures;
+        if (end) {
+          crew.await(crew.node_of(end->peer));
+          figures = measure(end->link, sweep, bytes, rule, blank_of(crew, proof, end->peer));
+          if (sweep == "bandwidth" && bytes == sizes.back() && bytes >= kFillingBytes && proof.passage().rate > 0 &&
+              figures.front().verification.ok())
+            figures.push_back(port_share(figures.front(), proof.passage()));
+        }
+        if (measured) figures.clear();
+        crew.end();
+        context.record_all(figures);
       }
-      if (measured) figures.clear();
-      // Ranks that sit out must leave the cores to those that are being measured.
-      context.ranks().meet_within(Seconds::max());
-      context.record_all(figures);
     }
     measured = end.has_value();
   }
+  proof.conclude();
 }
 
 }  // namespace
 
 Benchmark network_benchmark() {
   return {.name = "network",
-          .help = "latency and bandwidth between two MPI ranks, from 1 B to 4 MiB",
-          .parameters = {kMaxSize, kSweepSeconds},
-          .metrics = {kLatency, kBandwidth},
+          .help = "latency and bandwidth between two MPI ranks, from 1 B to 4 MiB, and proof of the transport",
+          .parameters = {kMinSize, kMaxSize, kSweepSeconds, kMeasure, kTransport, kRail, kBufferDevice, kBufferGpu,
+                         kPatience},
+          .metrics = {kLatency, kMedianLatency, kTailLatency, kBandwidth, kTwoWay, kPortShare, kTransportProof,
+                      kPortErrors},
           .scope = Scope::group,
           .single_threaded = true,
           .placement = [](const Arguments&, const Topology&) { return Placement{.ranks = 2, .threads = 1}; },
           .check = check,
-          // Two buffers in each of at most two ranks.
-          .memory = [](const Arguments& arguments, const Resources&) { return 4 * arguments.get(kMaxSize); },
+          .memory = [](const Arguments& arguments,
+                       const Resources& resources) { return 2 * buffer_bytes(arguments) * resources.node_ranks; },
+          .owes = owes,
+          .environment = transport_environment,
           .run = run};
 }
 
