@@ -1,5 +1,7 @@
 // The bandwidth between two halves of the nodes, when all send and receive at once.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 

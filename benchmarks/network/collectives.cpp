@@ -1,5 +1,7 @@
 // Barrier, allreduce and alltoall, over message sizes and job sizes that double.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 

@@ -1,6 +1,8 @@
 // What congestion does to others, as GPCNeT measures it: a fifth of the nodes are timed, first while the rest are quiet
 // and then while they flood the fabric.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <numeric>

@@ -1,5 +1,7 @@
 // Every pair of nodes, half of the nodes sending at once; then the slow pairs again, alone.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
