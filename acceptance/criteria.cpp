@@ -246,17 +246,4 @@ bool judges_speed(const Criterion& criterion) {
          !is_on_ledger(criterion);
 }
 
-std::vector<Criterion> parse_criteria(const TomlValue& document, std::span<const Metric> metrics) {
-  return parse_contract(document, metrics).criteria;
-}
-
-std::vector<Criterion> parse_criteria_file(std::string_view text, const std::string& source,
-                                           std::span<const Metric> metrics) {
-  return parse_contract_file(text, source, metrics).criteria;
-}
-
-std::string criteria_to_toml(std::span<const Criterion> criteria) {
-  return contract_to_toml({.criteria = {criteria.begin(), criteria.end()}});
-}
-
 }  // namespace shakedown

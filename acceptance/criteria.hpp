@@ -43,9 +43,4 @@ bool is_on_ledger(const Criterion& criterion);
 // Whether it holds a node's figures to a limit and is not advisory.
 bool judges_speed(const Criterion& criterion);
 
-std::vector<Criterion> parse_criteria(const TomlValue& document, std::span<const Metric> metrics);
-std::vector<Criterion> parse_criteria_file(std::string_view text, const std::string& source,
-                                           std::span<const Metric> metrics);
-std::string criteria_to_toml(std::span<const Criterion> criteria);
-
 }  // namespace shakedown

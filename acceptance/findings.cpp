@@ -80,6 +80,10 @@ std::string unknown_parameter(const MeasurementTable& table, const Criterion& cr
 
 }  // namespace
 
+std::string so_many(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 Finding finding_about(const Run& run, const FigureVerdict& figure, Verdict verdict, std::string_view cause) {
   const MeasurementTable& table = run.measurements;
   const Facts& provenance = table.provenance[figure.row];

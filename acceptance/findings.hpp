@@ -7,6 +7,9 @@
 // Each kind of finding, put into words.
 namespace shakedown {
 
+// "1 node", "2 nodes"
+std::string so_many(std::size_t count, std::string_view noun);
+
 // What every finding about a figure says; its message so far is the figure's name.
 Finding finding_about(const Run& run, const FigureVerdict& figure, Verdict verdict, std::string_view cause);
 

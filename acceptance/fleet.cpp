@@ -10,12 +10,11 @@
 
 #include "acceptance/findings.hpp"
 #include "acceptance/outliers.hpp"
-#include "acceptance/past.hpp"
+#include "acceptance/own_past.hpp"
 #include "acceptance/slow_figures.hpp"
 #include "acceptance/wording.hpp"
 #include "store/host_list.hpp"
 #include "store/likeness.hpp"
-#include "store/quantity.hpp"
 #include "store/statistics.hpp"
 #include "store/text.hpp"
 
@@ -25,27 +24,9 @@ namespace {
 // With so many nodes of its own, a run borrows none from the baseline.
 constexpr std::size_t kAmpleNodes = 20;
 
-using Figures = std::vector<std::size_t>;
-
-// "1 node", "2 nodes"
-std::string so_many(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string listed(const std::set<std::string>& names) {
   return clipped(joined(std::vector(names.begin(), names.end()), ", "), 200);
 }
-
-// Like figures of one class.
-struct Pool {
-  const Metric* metric = nullptr;
-  Facts likeness;
-  std::string part;
-  Figures figures;
-  double least_gap = 0;
-  Past::Rows past;
-  double shift = 1;  // by which all of them have changed since the baseline
-};
 
 class FleetJudge {
  public:
@@ -81,27 +62,10 @@ class FleetJudge {
   double value(std::size_t figure) const { return docket_.result.figures[figure].value; }
   const std::string& name_of(std::size_t figure) const { return docket_.result.nodes[docket_.answerable(figure)].name; }
 
-  std::vector<double> values_of(const Figures& figures) const {
-    std::vector<double> values;
-    values.reserve(figures.size());
-    for (const std::size_t figure : figures) values.push_back(value(figure));
-    return values;
-  }
-
-  // A pool's figures are in the order of their nodes.
-  std::vector<std::span<const std::size_t>> by_node(const Figures& figures) const {
-    std::vector<std::span<const std::size_t>> nodes;
-    for (auto first = figures.begin(); first != figures.end(); first += std::ssize(nodes.back()))
-      nodes.emplace_back(first, std::find_if(first, figures.end(), [&](std::size_t figure) {
-                           return docket_.node_of(figure) != docket_.node_of(*first);
-                         }));
-    return nodes;
-  }
-
   // A count of a few events cannot be told from chance by its ratio to the usual count.
   bool can_compare(const Pool& pool) const {
     if (!is_comparable(table_, docket_.row(pool.figures.front()), pool.metric)) return false;
-    const double usual = median(values_of(pool.figures));
+    const double usual = median(values_of(docket_, pool.figures));
     return usual != 0 &&
            !(pool.metric->unit.empty() && pool.metric->better == Better::lower && usual < 100 &&
              std::ranges::all_of(
@@ -110,12 +74,12 @@ class FleetJudge {
 
   void judge_pool(Pool pool) {
     if (!can_compare(pool)) {
-      open_group(pool, norm_of(values_of(pool.figures)));
+      open_group(pool, norm_of(values_of(docket_, pool.figures)));
       return;
     }
     if (pool.past.empty() && past_.knows(pool.metric->name)) unlike_.insert(pool.metric->name);
     // The node's peers come first, since they are the better witnesses, but need to know what has shifted them all.
-    const auto own_past = compare_with_past(pool);
+    const auto own_past = compare_with_past(docket_, past_, pool);
     for (Pool& apart : set_odd_parts_apart(pool)) hold_to_peers(apart);
     if (!pool.figures.empty()) {
       hold_to_peers(pool);
@@ -147,7 +111,7 @@ class FleetJudge {
                   .node_class = docket_.result.nodes[docket_.node_of(pool.figures.front())].node_class,
                   .row = docket_.row(pool.figures.front()),
                   .figures = pool.figures.size(),
-                  .nodes = by_node(pool.figures).size(),
+                  .nodes = by_node(docket_, pool.figures).size(),
                   .median = norm.median,
                   .spread = norm.spread});
   }
@@ -158,12 +122,12 @@ class FleetJudge {
     for (const std::size_t figure : pool.figures) parts[table_.part[docket_.row(figure)]].push_back(figure);
     std::vector<Pool> odd;
     if (parts.size() < 2) return odd;
-    const double usual = median(values_of(pool.figures));
+    const double usual = median(values_of(docket_, pool.figures));
     std::set<std::string_view> gone;
     for (const auto& [part, figures] : parts) {
-      const double own = median(values_of(figures));
+      const double own = median(values_of(docket_, figures));
       const double gap = shortfall(own, usual, pool.metric->better);
-      if (by_node(figures).size() < kFewestPeers || std::abs(gap) < pool.least_gap / 4) continue;
+      if (by_node(docket_, figures).size() < kFewestPeers || std::abs(gap) < pool.least_gap / 4) continue;
       gone.insert(part);
       odd.push_back({pool.metric, pool.likeness, std::string(part), figures, pool.least_gap, pool.past, pool.shift});
       if (gap >= pool.least_gap)
@@ -212,16 +176,15 @@ class FleetJudge {
   }
 
   void hold_to_peers(const Pool& pool) {
-    const auto nodes = by_node(pool.figures);
+    const auto nodes = by_node(docket_, pool.figures);
     const bool shared = pool.metric->kind == MetricKind::shared;
     const auto lent = borrow(pool);
     // So few could outvote a small baseline, or shift its median, and cannot vouch for one another.
     const bool own_count = nodes.size() >= kFewestPeers || lent.empty();
-    std::vector<double> values = own_count ? values_of(pool.figures) : std::vector<double>();
+    std::vector<double> values = own_count ? values_of(docket_, pool.figures) : std::vector<double>();
     std::vector<double> of_nodes;
     for (const auto figures : own_count ? nodes : decltype(nodes)())
-      of_nodes.push_back(figures.size() == 1 ? value(figures.front())
-                                             : median(values_of({figures.begin(), figures.end()})));
+      of_nodes.push_back(figures.size() == 1 ? value(figures.front()) : median(values_of(docket_, figures)));
     for (const auto& [node, theirs] : lent) {
       values.insert(values.end(), theirs.begin(), theirs.end());
       of_nodes.push_back(median(theirs));
@@ -266,10 +229,10 @@ class FleetJudge {
       return;
     std::vector<std::pair<std::span<const std::size_t>, double>> nodes;
     std::vector<double> ratios;
-    for (const auto figures : by_node(pool.figures)) {
+    for (const auto figures : by_node(docket_, pool.figures)) {
       std::set<std::uint32_t> parts;
       for (const std::size_t figure : figures) parts.insert(table_.part.codes()[docket_.row(figure)]);
-      const double usual = median(values_of({figures.begin(), figures.end()}));
+      const double usual = median(values_of(docket_, figures));
       if (parts.size() < kFewestPeers || usual == 0) continue;
       nodes.emplace_back(figures, usual);
       for (const std::size_t figure : figures) ratios.push_back(value(figure) / usual);
@@ -287,66 +250,6 @@ class FleetJudge {
         slow_.hold(figure, yardstick);
       }
     }
-  }
-
-  // What each figure is to be held against from its node's own past. A change that all nodes share is the cluster's.
-  std::vector<std::pair<std::size_t, Yardstick>> compare_with_past(Pool& pool) {
-    std::vector<std::pair<std::size_t, std::uint32_t>> known;
-    std::vector<double> ratios;
-    std::vector<double> spreads;
-    Figures figures;
-    for (const std::size_t figure : pool.figures) {
-      const auto found = pool.past.find({name_of(figure), table_.part[docket_.row(figure)]});
-      if (found == pool.past.end() || !past_.is_own(name_of(figure)) || !(baseline_.value[found->second] > 0)) continue;
-      known.emplace_back(figure, found->second);
-      figures.push_back(figure);
-      ratios.push_back(value(figure) / baseline_.value[found->second]);
-      if (baseline_.count[found->second] > 1) spreads.push_back(std::pow(baseline_.spread[found->second], 2));
-    }
-    if (known.empty()) return {};
-    const double noise = spreads.empty() ? 0 : std::sqrt(mean(spreads));
-    const Norm change = norm_of(ratios);
-    const bool many = pool.metric->kind != MetricKind::shared && by_node(figures).size() >= kFewestPeers;
-    if (many) find_shift(pool, known.front().first, ratios, change, std::max(pool.least_gap, kDeviations * noise));
-
-    std::vector<std::pair<std::size_t, Yardstick>> yardsticks;
-    for (const auto& [figure, row] : known) {
-      // How the nodes' changes differ shows the noise also where the baseline is a single run.
-      const double scatter = change.count >= 8 ? change.spread : 0;
-      const double deviation =
-          std::max(std::max(noise, baseline_.spread[row]) * std::sqrt(1 + 1.0 / baseline_.count[row]), scatter);
-      yardsticks.emplace_back(
-          figure,
-          Yardstick{baseline_.value[row] * pool.shift, std::max(pool.least_gap, kDeviations * deviation), "regression",
-                    fmt::format("its own past in {}{}", so_many(baseline_.count[row], "run"),
-                                pool.shift == 1 ? "" : ", allowing for the change of all nodes"),
-                    past_.change_of_build(name_of(figure), name_of(figure))});
-    }
-    return yardsticks;
-  }
-
-  void find_shift(Pool& pool, std::size_t example, const std::vector<double>& ratios, const Norm& change, double gap) {
-    const Better better = pool.metric->better;
-    const double loss = shortfall(change.median, 1, better);
-    const auto with_it =
-        std::ranges::count_if(ratios, [&](double ratio) { return shortfall(ratio, 1, better) > loss / 4; });
-    if (loss < pool.least_gap / 4 || with_it * 10 < std::ssize(ratios) * 9) return;
-    pool.shift = change.median;
-    if (loss < gap) return;
-    const std::string build = past_.change_of_build(name_of(example), name_of(example));
-    Finding finding =
-        finding_about(docket_.run, docket_.result.figures[example], build.empty() ? Verdict::fail : Verdict::incomplete,
-                      build.empty() ? "regression" : "changed_build");
-    const double now = median(values_of(pool.figures));
-    finding.part = pool.part;
-    finding.measured = now;
-    finding.expected = now / change.median;
-    finding.message = fmt::format(
-        "{} is {} on all nodes alike, {} worse than in the baseline ({}); {}",
-        describe(finding.metric, finding.parameters), format_quantity(now, pool.metric->unit), describe_share(loss),
-        format_quantity(now / change.median, pool.metric->unit),
-        build.empty() ? "look for a cause that they share" : "that may be the build's doing, since " + build);
-    docket_.charge(docket_.cluster, std::move(finding));
   }
 
   void take_notes() {

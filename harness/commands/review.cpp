@@ -122,12 +122,4 @@ int propose_command(const std::string& run, const std::string& margin, const std
   return 0;
 }
 
-int judge_command(const JudgeOptions& options) {
-  return judge_command({options.run, options.criteria, {}}, options.json);
-}
-
-int report_command(const ReportOptions& options) {
-  return report_command({.run = options.run}, options.format, options.output);
-}
-
 }  // namespace shakedown

@@ -1,0 +1,4 @@
+shakedown_test(review
+  review_test.cpp
+  LINK harness_rig
+)
