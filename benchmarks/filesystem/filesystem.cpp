@@ -16,7 +16,7 @@
 namespace shakedown::storage {
 namespace {
 
-constexpr int kMostAttempts = 4;
+constexpr int kMostAttempts = 6;
 
 const std::vector<Workload>& workloads() {
   static const std::vector<Workload> all = [] {
