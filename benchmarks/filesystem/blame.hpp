@@ -15,7 +15,7 @@ namespace shakedown::storage {
 class Blame {
  public:
   // Takes the faults of an attempt on `nodes` nodes, each naming its node; none if it succeeded. `shared` means that
-  // the job's nodes are several, and have the one filesystem. Says whether another attempt is worth making.
+  // the filesystem is not a node's own. Says whether another attempt is worth making.
   bool weigh(std::span<const Fault> faults, std::size_t nodes, bool shared);
 
   const std::map<std::string, Fault>& of_nodes() const { return of_nodes_; }

@@ -116,7 +116,7 @@ void look_while_disturbed(Trial& trial, const char* check, int lookups_each, con
     disturb();
     trial.watch(trial.partner(round), [&] { look(trial.partner(round)); });
   }
-  trial.settle();
+  trial.settle(look);
   note(trial, {.metric = kLookups.name,
                .parameters = {{"check", check}},
                .samples = single_sample(trial.team.sum(static_cast<double>(round) * lookups_each, Among::node))});
@@ -204,9 +204,11 @@ void check_locks(Trial& trial) {
 
   const auto killed_at = Clock::now();
   holder.reset();
+  trial.team.meet();
+  const auto all_dead_at = Clock::now();
   // Only asking, since a client that never lets go would also keep what it took here, and pass the blame on.
   const auto await = [&](int member) {
-    until_right(trial, killed_at, [&] {
+    until_right(trial, all_dead_at, [&] {
       if (File(trial.directory(), name(member), O_RDONLY).is_locked())
         throw complaint("stuck_lock", member, "is still held, though its holder was killed");
     });

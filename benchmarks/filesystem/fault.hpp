@@ -11,7 +11,7 @@
 
 namespace shakedown::storage {
 
-// Whose fault it is, where several nodes share the filesystem. Otherwise it is always the node's.
+// Whose fault it is, where the filesystem is a shared one. Otherwise it is always the node's.
 enum class Culprit {
   either,      // the node's, unless other nodes meet the same
   node,        // as a missing mount is

@@ -127,7 +127,7 @@ void run(Context& context) {
 std::vector<std::string> hazards(const Arguments& arguments) {
   const std::string& hazard = workload_of(arguments).hazard;
   if (hazard.empty()) return {};
-  return {fmt::format("{} in {}, which slows all who share that filesystem", hazard,
+  return {fmt::format("puts {} on {}, which slows all who share that filesystem", hazard,
                       printable(arguments.get(kPath).string()))};
 }
 

@@ -24,7 +24,7 @@ Trial::Trial(Team& workers, const Context& context, std::uint64_t block_bytes, S
     : team(workers), arguments(context.arguments()), block_bytes_(block_bytes), spent_(spent), buffer_(team.window()) {
   const std::filesystem::path path = arguments.get(kPath);
   // Until the nodes have looked, what they are told decides who is to blame for a hang.
-  team.note_sharing(team.nodes.size() > 1 && (arguments.get(kShared) || mount_of(path).is_networked()));
+  team.note_sharing(arguments.get(kShared) || mount_of(path).is_networked());
   const Directory top = open_mounted(path);
   if (team.leads()) {
     fitness_ = survey(top, arguments);
@@ -34,7 +34,8 @@ Trial::Trial(Team& workers, const Context& context, std::uint64_t block_bytes, S
   }
   in_memory_ = team.max(fitness_.mount.is_memory() ? 1 : 0, Among::node) > 0;
   directory_ = Directory(top, directory_of(team, find_host(top)));
-  team.note_sharing(shared_);
+  // A network filesystem that is full is not the fault of a node, even of one that is tested alone.
+  team.note_sharing(team.any(shared_ || arguments.get(kShared) || fitness_.mount.is_networked()));
   choose_members();
 
   const Budget mine = fitness_.budget(context.resources(), members());
@@ -42,7 +43,12 @@ Trial::Trial(Team& workers, const Context& context, std::uint64_t block_bytes, S
     return static_cast<std::uint64_t>(-team.max(team.leads() ? -static_cast<double>(amount) : -HUGE_VAL));
   };
   budget_ = {least(mine.bytes), least(mine.inodes)};
-  if (buffer_.empty()) buffer_ = (pages_ = Pages(std::max(block_bytes, File::kAlignment))).as<std::byte>();
+  if (buffer_.empty()) {
+    const std::size_t bytes = (block_bytes / File::kAlignment + 1) * File::kAlignment;
+    memory_.reset(std::aligned_alloc(File::kAlignment, bytes));
+    if (!memory_) throw std::bad_alloc();
+    buffer_ = {static_cast<std::byte*>(memory_.get()), bytes};
+  }
   std::ranges::fill(buffer_, std::byte{});
 }
 
@@ -156,7 +162,7 @@ void Trial::settle(const std::function<void(int writer)>& again) {
     fault.node = team.nodes[node];
     fault.culprit = wrote[node] == pairs ? Culprit::writer : Culprit::either;
   } else {
-    fault.culprit = Culprit::filesystem;
+    fault.culprit = shared_ ? Culprit::filesystem : Culprit::node;
   }
   throw Fault(fault);
 }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,7 +15,6 @@
 #include "benchmarks/filesystem/scratch.hpp"
 #include "benchmarks/filesystem/stamp.hpp"
 #include "benchmarks/filesystem/team.hpp"
-#include "platform/memory.hpp"
 
 namespace shakedown::storage {
 
@@ -91,7 +92,8 @@ class Trial {
   int member_ = 0;
   int stride_ = 1;
   Budget budget_;
-  Pages pages_;
+  // Not on huge pages, with which direct I/O can run twice as fast as it does for an ordinary program.
+  std::unique_ptr<void, void (*)(void*)> memory_{nullptr, std::free};
   std::span<std::byte> buffer_;
   Clock::time_point room_seen_ = Clock::now();
   std::vector<Witness> witnesses_;

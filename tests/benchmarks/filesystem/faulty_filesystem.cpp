@@ -36,8 +36,8 @@ Faults of data apply to the third 4 KiB page of files named data.*.
   misplace        the page gets the data of the one before
   shorten         a sync cuts the file to one page
   stale-read=S    a file's first content is served for S seconds
-  vanish          every 20th look-up of a file fails
-  broken-rename   the old file goes 20 ms before the new one comes
+  vanish          every tenth look-up of a file fails
+  broken-rename   the old file goes 50 ms before the new one comes
   broken-lock     every lock is granted
   stuck-lock      no lock is ever released
   write-error=N   writes fail with errno N
@@ -103,7 +103,7 @@ int look_up(const char* path, struct stat* status, fuse_file_info* info) {
   hang_if(fault == "dead");
   travel();
   if (info) return result(fstat(handle(info).descriptor, status));
-  if (fault == "vanish" && is_data(path) && ++occasions > 200 && occasions % 20 == 0) return -ENOENT;
+  if (fault == "vanish" && is_data(path) && ++occasions % 10 == 0) return -ENOENT;
   return result(fstatat(folder, inside(path), status, AT_SYMLINK_NOFOLLOW));
 }
 
@@ -154,7 +154,7 @@ int sync_file(const char* /*path*/, int /*data_only*/, fuse_file_info* info) {
 }
 
 int rename_file(const char* from, const char* to, unsigned /*flags*/) {
-  if (fault == "broken-rename" && unlinkat(folder, inside(to), 0) == 0) rest(0.02);
+  if (fault == "broken-rename" && unlinkat(folder, inside(to), 0) == 0) rest(0.05);
   return result(renameat(folder, inside(from), folder, inside(to)));
 }
 

@@ -134,7 +134,7 @@ TEST_F(Nodes, BadDataIsBlamedOnTheEndThatSpoiltIt) {
   expect_only_n2("flip-read", "flipped_bits", {}, "written by rank 2 on n3, read by rank 1 on n2");
   expect_only_n2("flip-write", "flipped_bits", {}, "written by rank 1 on n2, read by rank 0 on n1");
   expect_only_n2("lose-overwrite", "stale_data", {{"workload", "integrity"}});
-  expect_only_n2("vanish", "vanished_file", {{"workload", "metadata"}, {"files", "300"}});
+  expect_only_n2("vanish", "vanished_file", {{"workload", "metadata"}, {"files", "60"}});
 }
 
 TEST_F(Nodes, WhatIsNoOneNodesIsTheFilesystems) {
@@ -150,8 +150,8 @@ TEST_F(Nodes, EachBreachOfConsistencyIsNamed) {
   expect_only_n2("stale-read=1000", "stale_data", brief, "even after");
   expect_only_n2("stuck-lock", "stuck_lock", brief);
   expect_only_n2("broken-lock", "broken_lock", kConsistency);
-  expect_only_n2("vanish", "vanished_file", {{"workload", "consistency"}, {"seconds", "0.4"}});
-  expect_only_n2("broken-rename", "broken_rename", {{"workload", "consistency"}, {"seconds", "0.8"}});
+  expect_only_n2("vanish", "vanished_file", kConsistency);
+  expect_only_n2("broken-rename", "broken_rename", {{"workload", "consistency"}, {"seconds", "1.2"}});
 }
 
 TEST_F(Nodes, ALateFileIsTimed) {

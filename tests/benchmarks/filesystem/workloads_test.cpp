@@ -234,6 +234,7 @@ TEST_F(FaultyFilesystem, NothingIsWrittenPast95PercentOfTheSpace) {
   ASSERT_EQ(fill(960), 0);
   EXPECT_THAT(finding({{"path", point}, {"workload", "fitness"}}),
               AllOf(HasSubstr("error no_space"), HasSubstr("96.0%")));
+  EXPECT_EQ(run({{"path", point}, {"shared", "true"}}).back().metric, "filesystem.fault");
   ASSERT_EQ(fill(1000), 0);
   EXPECT_THAT(finding({{"path", point}, {"size", "16 KiB"}}),
               AllOf(HasSubstr("error no_space"), HasSubstr("(errno 28)")));
