@@ -2,6 +2,7 @@ shakedown_library(kernels
   asqtad_links.cpp
   correlator.cpp
   cpu/backend.cpp
+  cpu/checksum.cpp
   cpu/fields.cpp
   cpu/fifth_dimension.cpp
   cpu/sizing.cpp

@@ -90,7 +90,9 @@ def trial(command: list[str], kind: str, chance: random.Random) -> tuple[bool, b
     """Whether the flip was caught, and whether the finding named the bit."""
     with (
         tempfile.NamedTemporaryFile() as log,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as child,
+        subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=log, text=True
+        ) as child,
     ):
         bit = disturb(child, Path(log.name), kind, chance)
         output = child.communicate()[0]

@@ -50,10 +50,11 @@ Finding finding_of(const Run& run, const Sagging& sagging) {
           .parameters = table.parameters[row],
           .measured = sag.low,
           .expected = sag.level,
-          .message = fmt::format("{} fell by {} from {} to {} at {}, {}", describe(table.metric[row], table.parameters[row]),
-                                 describe_share(1 - sag.low / sag.level), format_quantity(sag.level, unit),
-                                 format_quantity(sag.low, unit), format_time(times[sag.begin]),
-                                 sag.end == times.size() ? "and stayed there" : "until " + format_time(times[sag.end])),
+          .message =
+              fmt::format("{} fell by {} from {} to {} at {}, {}", describe(table.metric[row], table.parameters[row]),
+                          describe_share(1 - sag.low / sag.level), format_quantity(sag.level, unit),
+                          format_quantity(sag.low, unit), format_time(times[sag.begin]),
+                          sag.end == times.size() ? "and stayed there" : "until " + format_time(times[sag.end])),
           .command = command == table.provenance[row].end() ? "" : command->second};
 }
 
@@ -85,11 +86,13 @@ Finding finding_of(const Run& run, Subject subject) {
   });
   Finding finding = finding_of(run, subject.sagging.front());
   if (some_cores) finding.part = fold_hosts(cores);
-  for (const std::uint32_t sensor : subject.sensors) finding.message += change_of(table, sensor, subject.sagging.front());
+  for (const std::uint32_t sensor : subject.sensors)
+    finding.message += change_of(table, sensor, subject.sagging.front());
   constexpr std::size_t kMostSymptoms = 16;
   for (std::size_t index = 1; index < std::min(subject.sagging.size(), 1 + kMostSymptoms); ++index)
     finding.symptoms.push_back(finding_of(run, subject.sagging[index]));
-  if (subject.sagging.size() > 1) finding.message += fmt::format("; {} more series fell too", subject.sagging.size() - 1);
+  if (subject.sagging.size() > 1)
+    finding.message += fmt::format("; {} more series fell too", subject.sagging.size() - 1);
   return finding;
 }
 

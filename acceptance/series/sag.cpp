@@ -22,7 +22,8 @@ double noise_of(std::span<const double> values) {
   constexpr double kMedianStep = 0.954;  // between two draws from the standard normal distribution
   std::vector<double> steps;
   for (std::size_t index = 1; index < values.size(); ++index)
-    if (values[index - 1] > 0 && values[index] > 0) steps.push_back(std::abs(std::log(values[index] / values[index - 1])));
+    if (values[index - 1] > 0 && values[index] > 0)
+      steps.push_back(std::abs(std::log(values[index] / values[index - 1])));
   return steps.empty() ? 0 : median(steps) / kMedianStep;
 }
 

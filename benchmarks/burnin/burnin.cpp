@@ -31,12 +31,16 @@ const IntegerParameter kGpus({.name = "gpus",
                               .min = 0,
                               .max = 1024});
 const FlagParameter kUnison({.name = "unison", .help = "all nodes step from idle to full load at the same moments"});
-const NumberParameter kMaxCelsius({.name = "max-celsius",
-                                   .help = "stop at this temperature of a processor or DIMM, if its own limit is higher",
-                                   .min = 1,
-                                   .max = 126});
-const IntegerParameter kAllowedErrors(
-    {.name = "allowed-errors", .help = "new corrected errors in each DIMM", .default_value = "0", .min = 0, .max = 1e9});
+const NumberParameter kMaxCelsius(
+    {.name = "max-celsius",
+     .help = "stop at this temperature of a processor or DIMM, if its own limit is higher",
+     .min = 1,
+     .max = 126});
+const IntegerParameter kAllowedErrors({.name = "allowed-errors",
+                                       .help = "new corrected errors in each DIMM",
+                                       .default_value = "0",
+                                       .min = 0,
+                                       .max = 1e9});
 
 std::vector<GpuInfo> gpus_for(const Arguments& arguments) {
   return arguments.find(kGpus) == 0 ? std::vector<GpuInfo>() : visible_gpus().gpus;
@@ -53,7 +57,8 @@ void record_missing_gpus(const Context& context) {
   std::vector<Figure> missing = unreachable(visible, gpus_on_bus(context.topology()));
   if (missing.empty() && std::ssize(visible.gpus) < expected.value_or(0))
     missing = {{.verification = Verification::fault(
-                    "missing_gpu", fmt::format("{} GPUs are expected, but {} can be used", expected.value_or(0), visible.gpus.size()),
+                    "missing_gpu",
+                    fmt::format("{} GPUs are expected, but {} can be used", expected.value_or(0), visible.gpus.size()),
                     visible.built_with_cuda ? Outcome::error : Outcome::not_run)}};
   for (Figure& figure : missing) {
     figure.metric = kGpuChecks.name;

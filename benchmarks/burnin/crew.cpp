@@ -78,7 +78,8 @@ void Crew::run(const Job& job, const std::function<void()>& tick) try {
     const auto next = std::chrono::time_point_cast<std::chrono::nanoseconds>(now() + pause);
     for (const Task& task : tasks) task.done.wait_until(next);
     if (pause < kTick || std::ranges::any_of(tasks, [](const Task& task) { return !task.ready(); })) tick();
-    for (auto task = tasks.begin(); task != tasks.end();) task = is_over(*task, patience_) ? tasks.erase(task) : task + 1;
+    for (auto task = tasks.begin(); task != tasks.end();)
+      task = is_over(*task, patience_) ? tasks.erase(task) : task + 1;
   }
 } catch (...) {
   halt();

@@ -45,8 +45,8 @@ void Equipment::install(Station& station, Shift& shift, std::uint64_t seed) cons
   // A step of each takes the memory that it needs, and keeps the first touch of a page out of the rates.
   station.work({{{Phase::hop, seed}, {Phase::product, seed}, {Phase::solve, seed}}}, shift);
   const std::uint64_t bytes = gpu ? std::min(gpu->free_bytes() / 10 * 9, most_gpu_test_bytes_) : core_test_bytes_;
-  station.equip(Phase::memory,
-                make_memory_test(gpu, std::max(bytes / kPage, std::uint64_t{1}) * kPage, [&station] { station.beat(); }));
+  station.equip(Phase::memory, make_memory_test(gpu, std::max(bytes / kPage, std::uint64_t{1}) * kPage,
+                                                [&station] { station.beat(); }));
 }
 
 }  // namespace shakedown::burnin

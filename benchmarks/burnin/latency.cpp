@@ -13,8 +13,9 @@
 namespace shakedown::burnin {
 namespace {
 
-const BytesParameter kSize(
-    {.name = "size", .help = "of the memory that is walked (default: well out of cache)", .min = 4096});
+const BytesParameter kSize({.name = "size",
+                            .help = "of the memory that is walked (default: well out of cache)",
+                            .min = 4096});
 
 const Metric kLatency{.name = "memory.latency",
                       .unit = "s",

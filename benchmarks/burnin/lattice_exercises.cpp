@@ -13,6 +13,7 @@ namespace {
 
 using namespace qcd;
 
+constexpr int kHops = 256;  // in a step
 constexpr Action kSolved{.op = Operator::wilson};
 Action hopped(bool on_gpu) { return {.op = Operator::dwf, .ls = on_gpu ? 8 : 16}; }
 
@@ -43,12 +44,46 @@ class OnLattice : public Repeated {
   SpinorField source;
 };
 
-// A digest of each result would cost a third of the hop. Instead the first hop, h, is kept, and each later one adds its
-// difference from h to a copy of h. A right hop adds exactly 0. A wrong one, if only in its last bit, puts its own bits in
-// the copy, where they stay.
-class Hops final : public OnLattice {
+// A hop whose checksum is not the first's ends the step at once, so that its bits are there to be seen.
+class CoreHops final : public OnLattice {
  public:
-  Hops(Gpu* gpu, const Extents& lattice) : OnLattice(gpu, "the hop", hopped(gpu), Precision::single, lattice) {}
+  explicit CoreHops(const Extents& lattice)
+      : OnLattice(nullptr, "the hop", hopped(false), Precision::single, lattice) {}
+
+ private:
+  bool start() override {
+    host_.checksummed_hop(first_);
+    if (const auto fault = find_wrong_hop(host_, source, sampled_sites)) fail(*fault);
+    return true;
+  }
+
+  void work(Meter& meter) override {
+    int right = 0;
+    meter.time([&] {
+      for (; right < kHops; ++right) {
+        host_.checksummed_hop(last_);
+        if (last_ != first_) break;
+      }
+      return right * flops(Work::hop);
+    });
+    if (right == kHops) return;
+    check_results();
+    fail("the checksum of a hop was wrong");
+  }
+
+  std::vector<Region> results() override { return {{"the result", host_.stored(Field::odd)}}; }
+
+  HostBackend& host_ = dynamic_cast<HostBackend&>(*backend);
+  Checksum first_;
+  Checksum last_;
+};
+
+// To wait for a digest of each result would leave a GPU idle. Instead the first hop, h, is kept, and each later one
+// adds its difference from h to a copy of h. A right hop adds exactly 0. A wrong one, if only in its last bit, puts its
+// own bits in the copy, where they stay.
+class GpuHops final : public OnLattice {
+ public:
+  GpuHops(Gpu* gpu, const Extents& lattice) : OnLattice(gpu, "the hop", hopped(true), Precision::single, lattice) {}
 
  private:
   // Holds -h. A step adds its `self` place by place, so the parity of the field does not matter.
@@ -71,7 +106,6 @@ class Hops final : public OnLattice {
   }
 
   void work(Meter& meter) override {
-    constexpr int kHops = 256;
     Step compared = bare_hop(backend->problem().action);
     compared.self = kFirst;
     compared.keep = Factor::one;
@@ -121,7 +155,10 @@ class Solves final : public OnLattice {
 
 }  // namespace
 
-std::unique_ptr<Exercise> make_hops(Gpu* gpu, const Extents& lattice) { return std::make_unique<Hops>(gpu, lattice); }
+std::unique_ptr<Exercise> make_hops(Gpu* gpu, const Extents& lattice) {
+  if (gpu) return std::make_unique<GpuHops>(gpu, lattice);
+  return std::make_unique<CoreHops>(lattice);
+}
 
 std::unique_ptr<Exercise> make_solves(Gpu* gpu, const Extents& lattice) {
   return std::make_unique<Solves>(gpu, lattice);
@@ -132,9 +169,9 @@ double lattice_bytes(bool on_gpu, const Extents& hops, const Extents& solves) {
     return on_gpu ? gpu_backend_bytes(action, precision, Decomposition(lattice), work).host
                   : cpu_backend_bytes(action, precision, Decomposition(lattice), 1, work);
   };
-  // Each of eleven arrays ends in a huge page that it does not fill.
-  constexpr double kRounding = 11 * 0x1p21;
-  return bytes(hopped(on_gpu), Precision::single, hops, Work::iteration) +
+  // Each of ten arrays ends in a huge page that it does not fill.
+  constexpr double kRounding = 10 * 0x1p21;
+  return bytes(hopped(on_gpu), Precision::single, hops, Work::hop) +
          bytes(kSolved, Precision::double_, solves, Work::iteration) + kRounding;
 }
 

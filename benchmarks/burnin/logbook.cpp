@@ -32,7 +32,8 @@ void Logbook::add_once(Figure figure, const GpuInfo* gpu) {
 }
 
 bool Logbook::has(const Metric& metric, const std::string& part) const {
-  return std::ranges::any_of(recorded_, [&](const auto& key) { return get<0>(key) == metric.name && get<1>(key) == part; });
+  return std::ranges::any_of(recorded_,
+                             [&](const auto& key) { return get<0>(key) == metric.name && get<1>(key) == part; });
 }
 
 void Logbook::add_incidents(const Crew& crew, const Metric& on_core, const Metric& on_gpu) {

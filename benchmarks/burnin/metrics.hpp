@@ -10,10 +10,8 @@ namespace shakedown::burnin {
 const Metric& rate_of(Phase phase);
 
 inline Metric series(const std::string& name, std::string subsystem, std::string help) {
-  return {.name = "burnin." + name,
-          .subsystem = std::move(subsystem),
-          .help = std::move(help),
-          .kind = MetricKind::series};
+  return {
+      .name = "burnin." + name, .subsystem = std::move(subsystem), .help = std::move(help), .kind = MetricKind::series};
 }
 
 inline const Metric kMegahertz = series("megahertz", "cpu", "the cores' mean clock under load, or a GPU's");
@@ -31,8 +29,9 @@ inline const Metric kCoreRate{.name = "burnin.core_rate",
                               .kind = MetricKind::series};
 
 // Faults are figures of these four, apart from the series, which then outlast them.
-inline const Metric kChecks{
-    .name = "burnin.checks", .subsystem = "cpu", .help = "the results of cores and memory that were right, bit for bit"};
+inline const Metric kChecks{.name = "burnin.checks",
+                            .subsystem = "cpu",
+                            .help = "the results of cores and memory that were right, bit for bit"};
 inline const Metric kGpuChecks{.name = "burnin.gpu_checks", .subsystem = "gpu", .help = "the same, for each GPU"};
 inline const Metric kMemoryErrors{
     .name = "burnin.memory_errors", .subsystem = "memory", .help = "new errors that EDAC counted in a DIMM"};

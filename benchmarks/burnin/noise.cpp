@@ -75,7 +75,8 @@ void run(Context& context) {
   for (std::size_t index = 0; index < heard.size(); ++index)
     record(kShareLeft, part_of(context.cores()[index]), heard[index].shares_left, {});
   const auto worst = std::ranges::max_element(heard, {}, &Interruptions::longest);
-  record(kLongest, "", single_sample(worst->longest.count()), {{"core", part_of(context.cores()[worst - heard.begin()])}});
+  record(kLongest, "", single_sample(worst->longest.count()),
+         {{"core", part_of(context.cores()[worst - heard.begin()])}});
 }
 
 }  // namespace

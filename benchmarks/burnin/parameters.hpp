@@ -10,7 +10,7 @@
 // What the benchmarks of this folder share.
 namespace shakedown::burnin {
 
-// A core's hop takes 0.7 MB, and its solve 40 MB. They are the same on every machine, so that rates can be compared.
+// A core's hop takes 0.5 MB, and its solve 40 MB. They are the same on every machine, so that rates can be compared.
 constexpr qcd::Extents kCoreHops{4, 4, 4, 4};
 constexpr qcd::Extents kCoreSolves{16, 16, 16, 8};
 

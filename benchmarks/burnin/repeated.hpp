@@ -35,6 +35,8 @@ class Repeated : public Exercise {
   // They depend on all that a step computed.
   virtual std::vector<Region> results() = 0;
 
+  // As is done after every step.
+  void check_results();
   // For those above to report what they find by themselves.
   [[noreturn]] void fail(const std::string& what, std::uint64_t bits = 0) const;
 
@@ -46,7 +48,6 @@ class Repeated : public Exercise {
 
   std::vector<Seal> sealed(const std::vector<Region>& regions) const;
   void check(const std::vector<Seal>& seals) const;
-  void check_results();
 
   WordSweeper sweeper_;
   std::string name_;

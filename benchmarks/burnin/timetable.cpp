@@ -17,7 +17,7 @@ struct Stint {
 
 const std::vector<Stint> kOnCore{
     {Phase::hop, 0.45, Seconds(0.2)}, {Phase::solve, 0.3, Seconds(5)}, {Phase::memory, 0.25}};
-const std::vector<Stint> kOnGpu{{Phase::hop, 0.2}, {Phase::product, 0.25}, {Phase::solve, 0.3}, {Phase::memory, 0.25}};
+const std::vector<Stint> kOnGpu{{Phase::hop, 0.15}, {Phase::product, 0.3}, {Phase::solve, 0.3}, {Phase::memory, 0.25}};
 
 }  // namespace
 

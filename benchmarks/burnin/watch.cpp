@@ -132,7 +132,8 @@ bool GpuWatch::poll() {
   }
   const std::optional<double> celsius = known(nvml.read(Sensor::celsius));
   vitals_.add(known(nvml.read(Sensor::megahertz)), celsius, known(nvml.read(Sensor::milliwatts), 1e-3));
-  const auto figure = heat_.reached("the GPU", celsius, known(nvml.read(Sensor::critical_celsius)).value_or(kUsualCritical));
+  const auto figure =
+      heat_.reached("the GPU", celsius, known(nvml.read(Sensor::critical_celsius)).value_or(kUsualCritical));
   if (figure) log_.add_once(*figure, &gpu_);
   return !figure;
 }
@@ -159,7 +160,8 @@ void GpuWatch::end_cycle() {
   for (const auto& [name, polls] : std::exchange(links_, {}))
     if (polls.bad > std::max(1, polls.all / 2)) log_.add_once(figure_of(kGpuChecks, "", 0, polls.fault), &gpu_);
   for (const Figure& figure : health_.conclude())
-    if (const Outcome outcome = figure.verification.outcome; outcome == Outcome::error || outcome == Outcome::wrong_answer) {
+    if (const Outcome outcome = figure.verification.outcome;
+        outcome == Outcome::error || outcome == Outcome::wrong_answer) {
       log_.add_once(figure, &gpu_);
       failed_.insert(figure.metric);
     }

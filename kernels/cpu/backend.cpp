@@ -7,6 +7,7 @@
 #include "kernels/cpu/fields.hpp"
 #include "kernels/cpu/sizing.hpp"
 #include "kernels/cpu/team.hpp"
+#include "kernels/verification.hpp"
 #include "platform/instruction_set.hpp"
 
 namespace shakedown::qcd {
@@ -16,7 +17,7 @@ namespace {
 constexpr std::uint32_t kRecentBlocks = 64;
 
 template <class T>
-class CpuBackend final : public Backend {
+class CpuBackend final : public HostBackend {
  public:
   explicit CpuBackend(Problem given);
 
@@ -28,6 +29,7 @@ class CpuBackend final : public Backend {
   std::span<const std::byte> stored(Field field) override { return fields_.stored(field); }
   std::span<const std::byte> stored_links(Parity parity) override { return fields_.stored_links(parity); }
   void run(const Step& step) override;
+  void checksummed_hop(Checksum& checksum) override;
   Scalars scalars() const override { return scalars_; }
   Method method() const override;
   Waits waits() const override { return halo_.waits(); }
@@ -72,7 +74,7 @@ class CpuBackend final : public Backend {
 };
 
 template <class T>
-CpuBackend<T>::CpuBackend(Problem given) : Backend(std::move(given)) {
+CpuBackend<T>::CpuBackend(Problem given) : HostBackend(std::move(given)) {
   for (const Parity parity : {kEven, kOdd}) {
     cold_hops_[parity] = find_cold_hops(stencil_, parity, kRecentBlocks);
     own_ghosts_[parity] = ghosts_by_block(stencil_, parity);
@@ -219,9 +221,24 @@ void CpuBackend<T>::run(const Step& step) {
   if (step.reduces()) scalars_.record(step.norm, halo_.sum(scalars_.pending));
 }
 
+template <class T>
+void CpuBackend<T>::checksummed_hop(Checksum& checksum) {
+  constexpr std::uint32_t kPiece = 4;  // blocks
+  fields_.will_write(Field::odd);
+  const Sweep<T> sweep = sweep_to(kOdd, bare_hop(action()));
+  const std::size_t block_bytes = block_length(action(), layout_) * sizeof(T);
+  const std::span<const std::byte> result = stored(Field::odd);
+  checksum = {};
+  for (std::uint32_t first = 0; first < stencil_.blocks(); first += kPiece) {
+    const std::uint32_t count = std::min<std::uint32_t>(kPiece, stencil_.blocks() - first);
+    loops_.hop(sweep, {first, first + count}, nullptr);
+    checksum.add(result.subspan(first * block_bytes, count * block_bytes));
+  }
+}
+
 }  // namespace
 
-std::unique_ptr<Backend> make_cpu_backend(Problem problem) {
+std::unique_ptr<HostBackend> make_cpu_backend(Problem problem) {
   if (problem.precision == Precision::single) return std::make_unique<CpuBackend<float>>(std::move(problem));
   return std::make_unique<CpuBackend<double>>(std::move(problem));
 }

@@ -46,9 +46,10 @@ def test_a_slowed_a_stopped_and_a_crashed_node_keep_their_earlier_series(cluster
     cluster.finish()
 
     assert cluster.verdicts() == "fail fail fail"
+    assert "no heartbeat" in cluster.findings("n2")
     for node, cause, samples in (
         ("n1", "sag", before_slowing),
-        ("n2", "hang", before_stop),
+        ("n2", "timeout", before_stop),
         ("n3", "node_failure", before_crash),
     ):
         (finding,) = cluster.findings(node).splitlines()

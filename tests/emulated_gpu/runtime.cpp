@@ -131,9 +131,7 @@ void Gpu::wait(Stream stream) {
   if (state_->fault == "stuck" && state_->large) static_cast<std::uint64_t*>(state_->large)[77'777] |= 0x10U;
 }
 
-void enqueue(Gpu& gpu, std::function<void()> work) {
-  static_cast<Queue*>(gpu.select())->launch(std::move(work));
-}
+void enqueue(Gpu& gpu, std::function<void()> work) { static_cast<Queue*>(gpu.select())->launch(std::move(work)); }
 
 int emulated_waits() { return waits; }
 

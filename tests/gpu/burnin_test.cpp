@@ -26,7 +26,8 @@ template <class Result, class... Arguments>
 auto passed(Result (*)(Arguments...)) -> Passed<Result> (*)(Passed<Arguments>...);
 
 template <class Ours, class Theirs>
-constexpr bool kAlike = std::is_same_v<decltype(passed(std::declval<Ours*>())), decltype(passed(std::declval<Theirs*>()))>;
+constexpr bool kAlike =
+    std::is_same_v<decltype(passed(std::declval<Ours*>())), decltype(passed(std::declval<Theirs*>()))>;
 
 TEST(Cublas, IsDeclaredAsTheToolkitDeclaresIt) {
   using Gemm = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int, const void*,
@@ -37,9 +38,10 @@ TEST(Cublas, IsDeclaredAsTheToolkitDeclaresIt) {
   EXPECT_TRUE((kAlike<cublas::Create, decltype(cublasCreate_v2)>));
   EXPECT_TRUE((kAlike<cublas::Destroy, decltype(cublasDestroy_v2)>));
   EXPECT_TRUE((kAlike<cublas::SetStream, decltype(cublasSetStream_v2)>));
-  EXPECT_THAT((std::vector<int>{CUBLAS_OP_N, CUBLAS_OP_T, CUDA_R_32F, CUDA_R_16F, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT}),
-              ElementsAre(cublas::kPlain, cublas::kTransposed, cublas::kFloat, cublas::kHalf, cublas::kComputeFloat,
-                          cublas::kAnyAlgorithm));
+  EXPECT_THAT(
+      (std::vector<int>{CUBLAS_OP_N, CUBLAS_OP_T, CUDA_R_32F, CUDA_R_16F, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT}),
+      ElementsAre(cublas::kPlain, cublas::kTransposed, cublas::kFloat, cublas::kHalf, cublas::kComputeFloat,
+                  cublas::kAnyAlgorithm));
 }
 #else
 TEST(Cublas, IsDeclaredAsTheToolkitDeclaresIt) { GTEST_SKIP() << "there is no cublas_v2.h"; }
@@ -58,8 +60,7 @@ TEST_F(GpuNode, BurnInLoadsAndWatchesEveryGpuBesideTheCores) {
 }
 
 TEST_F(GpuNode, BurnInNamesTheGpuThatIsWrongOrDead) {
-  for (const auto& [fault, outcome] :
-       {std::pair{"idle", "wrong_answer"}, {"error", "error"}, {"hang", "timeout"}}) {
+  for (const auto& [fault, outcome] : {std::pair{"idle", "wrong_answer"}, {"error", "error"}, {"hang", "timeout"}}) {
     environment["EMULATED_GPU_FAULT"] = std::string("0:") + fault;
     const BenchResult result = bench(kBurnin);
     EXPECT_EQ(result.status, 1) << fault;

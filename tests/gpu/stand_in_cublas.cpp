@@ -1,5 +1,5 @@
-// A libcublas.so.13 that multiplies on an emulated stream. With STAND_IN_CUBLAS_FAULT=always every product has one entry
-// too large by 1, and with "once" only the fortieth has.
+// A libcublas.so.13 that multiplies on an emulated stream. With STAND_IN_CUBLAS_FAULT=always every product has one
+// entry too large by 1, and with "once" only the fortieth has.
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
@@ -18,7 +18,8 @@ struct Handle {
 
 // For normal numbers.
 float widened(std::uint16_t half) {
-  return std::ldexp(static_cast<float>((half & 0x3ff) | 0x400), (half >> 10 & 0x1f) - 25) * (half >> 15 != 0 ? -1.F : 1.F);
+  return std::ldexp(static_cast<float>((half & 0x3ff) | 0x400), (half >> 10 & 0x1f) - 25) *
+         (half >> 15 != 0 ? -1.F : 1.F);
 }
 
 }  // namespace

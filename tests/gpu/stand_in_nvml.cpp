@@ -107,8 +107,12 @@ int nvmlDeviceGetMaxPcieLinkWidth(Card* card, unsigned* lanes) { return card->gi
 int nvmlDeviceGetPcieReplayCounter(Card* card, unsigned* count) {
   return card->give(count, card->got("replays") ? 4 : 1);
 }
-int nvmlDeviceGetTemperature(Card* card, int, unsigned* celsius) { return card->give(celsius, card->has("critical") ? 92 : 61); }
-int nvmlDeviceGetTemperatureThreshold(Card* card, int kind, unsigned* celsius) { return card->give(celsius, kind == 1 ? 92 : 95); }
+int nvmlDeviceGetTemperature(Card* card, int, unsigned* celsius) {
+  return card->give(celsius, card->has("critical") ? 92 : 61);
+}
+int nvmlDeviceGetTemperatureThreshold(Card* card, int kind, unsigned* celsius) {
+  return card->give(celsius, kind == 1 ? 92 : 95);
+}
 int nvmlDeviceGetPowerUsage(Card* card, unsigned* milliwatts) { return card->give(milliwatts, 250000); }
 int nvmlDeviceGetClockInfo(Card* card, int clock, unsigned* rate) { return card->give(rate, clock == 1 ? 1400 : 0); }
 

@@ -116,9 +116,10 @@ TEST_F(SeriesJudge, GivesOneFindingWithWhatTheSensorsSaid) {
   const Finding finding = only_finding();
   EXPECT_EQ(finding.cause, "sag");
   EXPECT_EQ(finding.part, "");
-  EXPECT_THAT(finding.message, AllOf(HasSubstr("burnin.hop_rate fell by 30% from 2 TFlop/s to 1.4 TFlop/s"),
-                                     HasSubstr("09:30:00 UTC, and stayed there"),
-                                     HasSubstr("burnin.megahertz went from 3000 to 2100"), testing::Not(HasSubstr("watts"))));
+  EXPECT_THAT(finding.message,
+              AllOf(HasSubstr("burnin.hop_rate fell by 30% from 2 TFlop/s to 1.4 TFlop/s"),
+                    HasSubstr("09:30:00 UTC, and stayed there"), HasSubstr("burnin.megahertz went from 3000 to 2100"),
+                    testing::Not(HasSubstr("watts"))));
 }
 
 TEST_F(SeriesJudge, NamesTheCoresThatTheNodesRateHides) {

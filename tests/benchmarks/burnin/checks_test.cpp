@@ -8,6 +8,7 @@
 #include "benchmarks/burnin/crew.hpp"
 #include "benchmarks/burnin/parameters.hpp"
 #include "benchmarks/burnin/repeated.hpp"
+#include "kernels/cpu/checksum.hpp"
 
 namespace shakedown::burnin {
 namespace {
@@ -37,6 +38,25 @@ TEST(Words, ADigestNamesAnyOneBitAndSeesWordsThatChangePlaces) {
     std::swap(words[trial], words.back());
     EXPECT_NE(sweeper.digest(bytes), after);
   }
+}
+
+TEST(Words, AChecksumSeesAnyOneBitAndTwoThatWouldCancelInASum) {
+  alignas(64) std::array<std::uint64_t, 128> words{};
+  const auto checksum = [&] {
+    Checksum sum;
+    sum.add(std::as_bytes(std::span(words).first(32)));
+    sum.add(std::as_bytes(std::span(words).subspan(32)));
+    return sum.sums;
+  };
+  const auto clean = checksum();
+  for (std::size_t bit = 0; bit < 64 * words.size(); ++bit) {
+    flip(std::as_bytes(std::span(words)), bit);
+    EXPECT_NE(checksum(), clean) << bit;
+    words = {};
+  }
+  ++words[5];
+  --words[69];
+  EXPECT_NE(checksum(), clean);
 }
 
 TEST(Words, ARewriteFindsABadWordBeforeItOverwritesIt) {
@@ -82,7 +102,8 @@ std::vector<std::string> incidents(int size, Phase phase, int first_wrong) {
   crew.run(
       [=](Station& station, Shift&) {
         auto real = (phase == Phase::hop ? make_hops : make_solves)(nullptr, kCoreHops);
-        station.equip(phase, &station == last ? std::make_unique<Faulty>(std::move(real), first_wrong) : std::move(real));
+        station.equip(phase,
+                      &station == last ? std::make_unique<Faulty>(std::move(real), first_wrong) : std::move(real));
       },
       [] {});
   crew.work({{phase, 42}}, {}, [] {});
@@ -132,9 +153,7 @@ struct Copy : Repeated {
   }
   bool start() override { return false; }
   void work(Meter& /*meter*/) override { output = input; }
-  std::vector<Region> results() override {
-    return {{"the output", std::as_bytes(std::span(&output, 1))}};
-  }
+  std::vector<Region> results() override { return {{"the output", std::as_bytes(std::span(&output, 1))}}; }
 
   std::uint64_t input = 0;
   std::uint64_t output = 0;
@@ -151,8 +170,9 @@ TEST(Station, BlamesTheMemoryForAnInputThatChangesJustBeforeItIsReplaced) {
   station.work({{{Phase::hop, 2}, {Phase::hop, 3}}}, shift);
   ASSERT_EQ(shift.incidents.size(), 1U);
   EXPECT_THAT(shift.incidents[0].part, HasSubstr("numa"));
-  EXPECT_THAT(shift.incidents[0].verification.detail,
-              AllOf(HasSubstr("the input of the copy changed in memory (bits 0x0000000000000080"), HasSubstr("seed 1)")));
+  EXPECT_THAT(
+      shift.incidents[0].verification.detail,
+      AllOf(HasSubstr("the input of the copy changed in memory (bits 0x0000000000000080"), HasSubstr("seed 1)")));
   EXPECT_EQ(shift.checks, 3);
 }
 

@@ -68,7 +68,8 @@ class BurnIn : public testing::Test {
     std::vector<std::string> found;
     for (const Measurement& one : measurements)
       if (one.outcome != Outcome::ok)
-        found.push_back(fmt::format("{} {} {}: {}", one.part, to_string(one.outcome), one.provenance.at(kCause), one.detail));
+        found.push_back(
+            fmt::format("{} {} {}: {}", one.part, to_string(one.outcome), one.provenance.at(kCause), one.detail));
     return found;
   }
 
