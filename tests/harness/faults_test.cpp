@@ -132,11 +132,15 @@ TEST_F(Faults, ATerminatedRunLetsTheBenchmarkCleanUp) {
 
 TEST_F(Faults, CancelRemovesWhatKilledProcessesLeft) {
   start_plan("[[benchmark]]\nname = 'filesystem'\npath = '$TMPDIR'\nsize = '4 MiB'\nseconds = '1h'\n");
-  const std::vector<pid_t> processes{controller(), agent(), first_benchmark()};
+  std::vector<pid_t> processes{controller(), agent(), first_benchmark()};
   await("jobs/0001/segment-0001", "began");
   ASSERT_TRUE(eventually([&] { return !fs::is_empty(temporary); }));
-  for (const int signal : {SIGSTOP, SIGKILL})
-    for (const pid_t id : processes) kill(id, signal);
+  // The benchmark's own children would clean up after it.
+  for (std::size_t next = 0; next < processes.size(); ++next) {
+    kill(processes[next], SIGSTOP);
+    if (next >= 2) std::ranges::copy(children_of(processes[next]), std::back_inserter(processes));
+  }
+  for (const pid_t id : processes) kill(id, SIGKILL);
   finish();
   expect_gone(processes);
   ASSERT_FALSE(fs::is_empty(temporary));
