@@ -10,6 +10,8 @@
 namespace shakedown {
 namespace {
 
+constexpr int kLeastJobsInPhase = 30;
+
 void set_seconds(Step& step, Seconds seconds, Seconds margin) {
   step.set(kSeconds.name, format_number(seconds.count()));
   step.timeout = seconds + margin;
@@ -25,12 +27,24 @@ Seconds limit_for(const Step& step, const Site& site) {
   return limit;
 }
 
+void shorten_for_mix(Step& step, Seconds phase, Seconds limit) {
+  const Seconds seconds = step.arguments.find(kSeconds).value_or(Seconds{});
+  Seconds longest = std::max(phase / kLeastJobsInPhase, Seconds(1));
+  if (limit > Seconds{}) longest = std::min(longest, limit / 4);
+  if (seconds <= longest) return;
+  // Starting takes as long as ever.
+  const Seconds margin = step.timeout - seconds;
+  const Seconds start = std::min<Seconds>(margin, std::chrono::minutes(10));
+  set_seconds(step, longest, start + (margin - start) * (longest / seconds));
+}
+
 }  // namespace
 
 void set_duration(Plan& plan, Seconds duration) {
   if (plan.stability.duration > Seconds{}) {
     plan.stability.duration = duration;
     if (duration == Seconds{}) std::erase_if(plan.steps, [](const Step& step) { return step.stability; });
+    if (duration == Seconds{}) std::erase_if(plan.contract.criteria, is_on_ledger);
     if (plan.steps.empty()) throw InputError("without its stability phase, the plan measures nothing");
     return;
   }
@@ -48,13 +62,14 @@ void set_duration(Plan& plan, Seconds duration) {
       set_seconds(step, duration * (seconds / longest), step.timeout - seconds);
 }
 
-void split_into_chains(Plan& plan) {
+void fit_to_limits(Plan& plan) {
   int chain = 0;
   for (int number = 0; Step step : std::exchange(plan.steps, {})) {
     const Seconds limit = limit_for(step, plan.site);
     const int place = static_cast<int>(plan.steps.size()) + 1;
     if (step.chain == ++number) chain = place;
     if (step.chain != 0) step.chain = chain;
+    if (step.stability) shorten_for_mix(step, plan.stability.duration, limit);
     double links = 1;
     if (step.benchmark->divisible && !step.stability && limit > Seconds{}) {
       // Even one link has a job to itself, so that no other step eats into its time.

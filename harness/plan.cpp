@@ -44,6 +44,7 @@ Seconds default_timeout(const Step& step, std::optional<Seconds> plan_timeout) {
   const Seconds least = std::chrono::minutes(10);
   const Seconds seconds = step.arguments.find(kSeconds).value_or(Seconds{});
   if (step.benchmark->divisible) return plan_timeout.value_or(least) + seconds;
+  if (step.stability) return plan_timeout.value_or(least) + 4 * seconds;
   return plan_timeout.value_or(least + 100 * seconds) + step.arguments.find(kWait).value_or(Seconds{});
 }
 
@@ -105,10 +106,13 @@ Scope parse_scope(const TomlValue* value, Scope usual) {
   return static_cast<Scope>(found - kScopeNames.begin());
 }
 
-void add_steps(Plan& plan, const TomlValue& table, const fs::path& folder, std::optional<Seconds> plan_timeout) {
+void add_steps(Plan& plan, const TomlValue& table, const fs::path& folder, std::optional<Seconds> plan_timeout,
+               bool stability) {
   const TomlValue& name = table.at("name");
   const std::string& benchmark = name.as_string();
-  Step step{.benchmark = at_place(name.place, [&] { return &from_catalogue(benchmark); }), .place = table.place};
+  Step step{.benchmark = at_place(name.place, [&] { return &from_catalogue(benchmark); }),
+            .place = table.place,
+            .stability = stability};
   step.scope = parse_scope(table.find("scope"), step.benchmark->scope);
   if (const TomlValue* node_class = table.find("class")) step.node_class = node_class->as_string();
   if (const TomlValue* variables = table.find("environment")) step.environment = parse_environment(*variables);
@@ -140,11 +144,10 @@ void add_stability(Plan& plan, const TomlValue& table, const fs::path& folder, s
   plan.stability.duration = positive_duration(table.at("duration"));
   if (const TomlValue* seed = table.find("seed")) plan.stability.seed = integer_within(*seed, 0, INT_MAX);
   const std::size_t first = plan.steps.size();
-  for (const TomlValue& job : table.at("job").as_array()) add_steps(plan, job, folder, plan_timeout);
+  for (const TomlValue& job : table.at("job").as_array()) add_steps(plan, job, folder, plan_timeout, true);
   bool alone = false;
-  for (Step& step : std::span(plan.steps).subspan(first)) {
+  for (const Step& step : std::span(plan.steps).subspan(first)) {
     if (step.scope == Scope::controller) throw InputError("{}: a stability job must run on nodes", step.place);
-    step.stability = true;
     alone |= step.scope == Scope::each_node && step.node_class.empty();
   }
   if (!alone)
@@ -221,7 +224,7 @@ Plan parse_plan(std::string_view text, const std::string& source, const fs::path
   if (const TomlValue* needs = document.find("needs-criteria")) plan.needs_criteria = needs->as_boolean();
   const std::optional<Seconds> timeout = parse_timeout(document);
   if (const TomlValue* tables = document.find("benchmark"))
-    for (const TomlValue& table : tables->as_array()) add_steps(plan, table, folder, timeout);
+    for (const TomlValue& table : tables->as_array()) add_steps(plan, table, folder, timeout, false);
   if (const TomlValue* table = document.find("stability")) add_stability(plan, *table, folder, timeout);
   if (plan.steps.empty()) throw InputError("{}: the plan measures nothing; add a [[benchmark]] table", source);
   plan.contract = parse_contract(document, known_metrics(plan));

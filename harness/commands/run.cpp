@@ -131,7 +131,7 @@ int run_command(const RunOptions& options) {
   if (site.classes.empty() && site.jobs.queue.empty())
     for (const NodeClass& node_class : classes_by_queue(site, states)) site.add_class(node_class);
   learn_walltime_limits(site, *scheduler);
-  split_into_chains(plan);
+  fit_to_limits(plan);
   const RunDirectory directory(options.out ? std::filesystem::path(*options.out) : fresh_run_path(folder, plan.name));
   check_vacant(directory);
   check_plan(plan);

@@ -43,7 +43,7 @@ std::vector<Measurement> kept_from_mix(const JobResults& results) {
     for (Measurement one : step.measurements) {
       if (one.parameters.contains(kUnfinished)) continue;
       if (one.outcome == Outcome::ok) {
-        if (!whole || results.job().scope == Scope::group) continue;
+        if (!whole || results.job().scope == Scope::group || one.part.starts_with("core")) continue;
         one.samples = {{step.began.time, one.value}};
       } else if (one.outcome != Outcome::wrong_answer &&
                  (one.outcome != Outcome::error || !one.provenance.contains(kCause))) {

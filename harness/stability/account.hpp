@@ -5,8 +5,8 @@
 // What the stability phase leaves in a run's results.
 namespace shakedown {
 
-// Those measurements of a stability job that are kept: all faults, and each verified figure as one sample, unless the
-// job's size was a matter of chance. That a job crashed or hung is only an event.
+// Those measurements of a stability job that are kept: all faults, and each verified figure as one sample, unless it is
+// of a single core or the job's size was a matter of chance. That a job crashed or hung is only an event.
 std::vector<Measurement> kept_from_mix(const JobResults& results);
 
 // The events from which the ledger is worked out.

@@ -100,9 +100,9 @@ TEST(Chains, ADurationBeyondTheQueuesLimitBecomesAJobForEachLink) {
       "benchmark = [{name = 'memory'}, {name = 'burnin'}, {name = 'dslash'}]\n"
       "[scheduler]\nmax-walltime = '4h'\n");
   set_duration(plan, 12h);
-  split_into_chains(plan);
+  fit_to_limits(plan);
   plan = plan_of(plan_to_toml(plan));
-  split_into_chains(plan);
+  fit_to_limits(plan);
   ASSERT_EQ(plan.steps.size(), 6);
   for (int link = 2; link <= 5; ++link) {
     EXPECT_EQ(plan.step(link).arguments.get(kSeconds), 3h);
@@ -133,6 +133,12 @@ TEST(Duration, GoesToTheStabilityPhaseAndNeedsSomethingToGoTo) {
   EXPECT_EQ(plan.stability.duration, 192h);
   EXPECT_EQ(plan.step(1).arguments.get(kSeconds), 5s);
   EXPECT_TRUE(plan.step(4).stability);
+  Plan brief =
+      plan_of("[stability]\nduration = '1h'\njob = [{name = 'cg', seconds = '30m'}, {name = 'cg', seconds = 5}]");
+  fit_to_limits(brief);
+  EXPECT_EQ(brief.step(1).arguments.get(kSeconds), 2min);
+  EXPECT_EQ(brief.step(1).timeout, 18min);
+  EXPECT_EQ(brief.step(2).arguments.get(kSeconds), 5s);
   set_duration(plan, 0s);
   EXPECT_EQ(plan.steps.size(), 1);
   plan = plan_of("benchmark = [{name = 'memory'}]");
