@@ -44,7 +44,6 @@ void set_duration(Plan& plan, Seconds duration) {
   if (plan.stability.duration > Seconds{}) {
     plan.stability.duration = duration;
     if (duration == Seconds{}) std::erase_if(plan.steps, [](const Step& step) { return step.stability; });
-    if (duration == Seconds{}) std::erase_if(plan.contract.criteria, is_on_ledger);
     if (plan.steps.empty()) throw InputError("without its stability phase, the plan measures nothing");
     return;
   }
