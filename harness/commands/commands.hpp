@@ -64,18 +64,4 @@ std::string describe_parameter(const Parameter& parameter);
 // The results of a finished run, given its directory or its results.h5.
 Run read_run(const std::string& run);
 
-struct JudgeOptions {
-  std::string run;
-  std::optional<std::string> criteria;
-  bool json = false;
-};
-int judge_command(const JudgeOptions& options);
-
-struct ReportOptions {
-  std::string run;
-  std::string format = "text";
-  std::optional<std::string> output;
-};
-int report_command(const ReportOptions& options);
-
 }  // namespace shakedown
