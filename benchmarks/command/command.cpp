@@ -193,8 +193,6 @@ std::vector<Figure> execute(const Context& context, const std::vector<std::strin
       figure.samples = single_sample(*value);
     else if (whole.ok())
       figure.verification = Verification::fault("no_figure", reader.problem() + result.last_words);
-    else
-      figure.verification.detail = "see " + metrics.front().name;
     figures.push_back(figure);
   }
   return figures;

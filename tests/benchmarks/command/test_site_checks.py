@@ -45,7 +45,8 @@ WR11C2R4       29184   192     2     2              34.13             {}e+03
         ]:
             self.stand_in("mpirun", f"echo '{lines.format(rate, check)}'")
             found = findings(self.run_plan(plan, status=1 if cause else 0))
-            self.assertEqual({one["cause"] for one in found} - {cause}, set())
+            failures = {one["cause"] for one in found if one["verdict"] == "fail"}
+            self.assertEqual(failures, {cause} - {None})
 
     def test_compilers(self):
         for program in ("gcc", "g++", "gfortran"):
