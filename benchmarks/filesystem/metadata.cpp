@@ -17,6 +17,8 @@ namespace {
 
 constexpr std::uint64_t kFilesEach = 10'000;
 constexpr std::uint64_t kFilesTogether = 200'000;
+// Names are then all of one length, about that of mdtest's. The cost of adding one to a directory depends on it.
+constexpr std::uint64_t kFirstNumber = 100'000'000'000;
 // All nodes listing one huge directory would be a storm that grows with the square of the job.
 constexpr int kListingNodes = 8;
 
@@ -80,7 +82,9 @@ class Metadata {
     return fmt::format("round.{}.{}", version_, shape_.one_directory ? 0 : member);
   }
   Directory directory_of(int member) const { return {trial_.directory(), directory_name(member)}; }
-  std::uint64_t number(int member, std::uint64_t index) const { return index * trial_.members() + member; }
+  std::uint64_t number(int member, std::uint64_t index) const {
+    return kFirstNumber + index * trial_.members() + member;
+  }
   SmallFile file(const Directory& directory, int member, std::uint64_t index) const {
     return {directory, trial_.stamp(number(member, index), version_), shape_.file_bytes};
   }

@@ -8,6 +8,8 @@ from conftest import PROGRAM, eventually
 
 SERVER = PROGRAM.parent / "faulty_filesystem"
 NODES = ["n1", "n2", "n3", "n4"]
+# The nodes share this machine's cores, so no speed is judged.
+ANY_SPEED = '[[tolerance]]\nmetric = "filesystem.*"\ngap = "100000000%"\n'
 
 
 def step(workloads, more="", seconds=0.01):
@@ -55,6 +57,7 @@ def test_workloads_pass_and_then_each_faulty_client_is_named(cluster, scratch):
         + step(["shared"], 'size = "128 KiB"\napi = "mpiio"')
         + step(["shared-directory"], "files = 40")
         + step(["consistency"])
+        + ANY_SPEED
     )
     assert "a metadata storm" in cluster.run("--dry-run").stdout
     cluster.run()
