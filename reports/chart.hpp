@@ -26,6 +26,7 @@ struct ChartLine {
   std::string name;                // in the key, unless empty
   std::vector<ChartPoint> points;  // in rising order of x
   std::string band;                // what the band means, for the key: "least to greatest"
+  bool is_limit = false;           // drawn as limits are, with a dash at each point
 };
 
 // A labelled line right across a chart.

@@ -54,7 +54,8 @@ std::string cross_outline(double x, double y, double reach) {
   return fmt::format("M{0} {1}l{2} {2}m0 -{2}l-{2} {2}", tenths(x - reach), tenths(y - reach), tenths(2 * reach));
 }
 
-void add_horizontal_axis(Element svg, const Scale& scale, double width, double top, double bottom) {
+std::string add_tick_labels(Element svg, const Scale& scale, double width, double top, double bottom,
+                            std::string_view css_class) {
   std::string grid;
   double taken = -HUGE_VAL;
   for (const Tick& tick : scale.ticks()) {
@@ -62,11 +63,15 @@ void add_horizontal_axis(Element svg, const Scale& scale, double width, double t
     grid += segment_outline(x, top, x, bottom + 3);
     const double half = label_width(tick.label) / 2;
     const double centre = std::max(half, std::min(x, width - half));
-    if (centre - half < taken) continue;
-    add_label(svg, centre, bottom + 16, "middle", tick.label);
+    if (centre - half < taken || 2 * half > width) continue;
+    add_label(svg, centre, bottom + 16, "middle", tick.label, css_class);
     taken = centre + half;
   }
-  add_path(svg, "grid", grid);
+  return grid;
+}
+
+void add_horizontal_axis(Element svg, const Scale& scale, double width, double top, double bottom) {
+  add_path(svg, "grid", add_tick_labels(svg, scale, width, top, bottom));
   const std::string title = fitted_label(scale.title(), width);
   const double half = label_width(title) / 2;
   add_label(svg, std::max(half, std::min((scale(-HUGE_VAL) + scale(HUGE_VAL)) / 2, width - half)), bottom + 33,

@@ -33,6 +33,10 @@ std::string box_outline(double x, double y, double width, double height);
 std::string segment_outline(double x1, double y1, double x2, double y2);
 std::string cross_outline(double x, double y, double reach = 3.5);
 
+// Writes those of the ticks' labels that fit below `bottom`. Gives the outline of the ticks, which reach up to `top`.
+std::string add_tick_labels(Element svg, const Scale& scale, double width, double top, double bottom,
+                            std::string_view css_class = "");
+
 // Grid lines from `top` to `bottom`, and below them the ticks' labels and the title, which take kAxisHeight.
 inline constexpr double kAxisHeight = 38;
 void add_horizontal_axis(Element svg, const Scale& scale, double width, double top, double bottom);

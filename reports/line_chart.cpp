@@ -64,6 +64,13 @@ void add_curve(const Plot& plot, Points points, std::size_t line, bool dotted) {
   }
 }
 
+void add_limits(const Plot& plot, Points points) {
+  std::string dashes;
+  for (const ChartPoint& point : points)
+    dashes += segment_outline(plot.x(point.x) - 7, plot.y(point.y), plot.x(point.x) + 7, plot.y(point.y));
+  add_path(plot.svg, "limit", dashes);
+}
+
 // Marks that are too close to be numbered apart share a number.
 void add_marks(const Plot& plot, std::vector<ChartRule> marks, Element legend) {
   std::erase_if(marks, [](const ChartRule& mark) { return !std::isfinite(mark.value); });
@@ -90,7 +97,8 @@ void add_keys(Element legend, const LineChart& chart) {
   bool failed = false;
   for (std::size_t i = 0; i < chart.lines.size(); ++i) {
     const ChartLine& line = chart.lines[i];
-    if (!line.name.empty()) add_path(add_key(legend, line.name), toned("curve", i), "M0 6h22");
+    if (!line.name.empty())
+      add_path(add_key(legend, line.name), line.is_limit ? "limit" : toned("curve", i), "M0 6h22");
     if (!line.band.empty() && std::ranges::any_of(line.points, banded))
       add_path(add_key(legend, line.band), toned("band", i), box_outline(0, 1, 22, 10));
     failed = failed || std::ranges::any_of(line.points, &ChartPoint::failed);
@@ -139,7 +147,10 @@ void add_line_chart(Element figure, const LineChart& chart) {
       add_path(plot.svg, "limit", segment_outline(left, y(limit.value), right, y(limit.value)));
   for (std::size_t i = 0; i < chart.lines.size(); ++i)
     for (const Points points : stretches(chart.lines[i].points))
-      add_curve(plot, points, i, chart.lines[i].points.size() <= kMostDots);
+      if (chart.lines[i].is_limit)
+        add_limits(plot, points);
+      else
+        add_curve(plot, points, i, chart.lines[i].points.size() <= kMostDots);
   const Element legend = add_legend(figure);
   add_keys(legend, chart);
   add_marks(plot, chart.marks, legend);

@@ -54,10 +54,20 @@ std::string distinct(const Group& group, std::string Measurement::* member) {
   return joined(std::vector(names.begin(), names.end()), ", ");
 }
 
+// A number gets the unit that the end of its name gives.
+std::string with_unit(const std::string& name, const std::string& value) {
+  const std::optional<double> number = parse_number(value);
+  if (!number) return value;
+  if (counts_bytes(name)) return format_quantity(*number, "B");
+  if (name.ends_with("bandwidth")) return format_quantity(*number, "B/s");
+  if (name.ends_with("flop_rate")) return format_quantity(*number, "flop/s");
+  return name.ends_with("share") ? fmt::format("{:.1f}%", 100 * *number) : value;
+}
+
 std::vector<std::string> described(const Facts& facts) {
   std::vector<std::string> texts;
   for (const auto& [name, value] : facts)
-    if (name != "command") texts.push_back(name + ": " + describe_fact(name, value));
+    if (name != "command") texts.push_back(name + ": " + with_unit(name, value));
   return texts;
 }
 
@@ -93,15 +103,6 @@ std::vector<Method> methods_of(std::span<const Measurement> measurements) {
   for (const Group& group : groups_of(all, [](const Measurement& one) { return one.provenance.at("command"); }))
     methods.push_back(method_of(group));
   return methods;
-}
-
-std::string describe_fact(const std::string& name, const std::string& value) {
-  const std::optional<double> number = parse_number(value);
-  if (!number) return value;
-  if (counts_bytes(name)) return format_quantity(*number, "B");
-  if (name.ends_with("bandwidth")) return format_quantity(*number, "B/s");
-  if (name.ends_with("flop_rate")) return format_quantity(*number, "flop/s");
-  return name.ends_with("share") ? fmt::format("{:.1f}%", 100 * *number) : value;
 }
 
 }  // namespace shakedown

@@ -27,7 +27,4 @@ struct Method {
 // One for each command.
 std::vector<Method> methods_of(std::span<const Measurement> measurements);
 
-// A number gets the unit that the end of its name gives: bytes, bandwidth, flop_rate or share.
-std::string describe_fact(const std::string& name, const std::string& value);
-
 }  // namespace shakedown

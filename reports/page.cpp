@@ -68,10 +68,14 @@ Element add_banner(Element header, Verdict tone, const std::string& word, std::s
   return words;
 }
 
-Element add_section(Element body, const std::string& title, std::string_view note) {
+std::string section_id(const std::string& title) {
   std::string id = lower_case(title);
   std::ranges::replace(id, ' ', '-');
-  const Element section = body.add("section").set("id", id);
+  return id;
+}
+
+Element add_section(Element body, const std::string& title, std::string_view note) {
+  const Element section = body.add("section").set("id", section_id(title));
   section.add("h2", title);
   if (!note.empty()) section.add("p", note, "soft lead");
   return section;

@@ -41,6 +41,7 @@ Element add_masthead(Element body, std::string_view kind, std::string_view title
 Element add_banner(Element header, Verdict tone, const std::string& word, std::string_view headline);
 
 // A numbered section, whose id is its title in lower case with hyphens.
+std::string section_id(const std::string& title);
 Element add_section(Element body, const std::string& title, std::string_view note = "");
 
 // A row of headline figures.

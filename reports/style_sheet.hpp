@@ -54,10 +54,10 @@ th:last-child, td:last-child { padding-right: 0; }
 td { overflow-wrap: anywhere; }
 td p { margin: 0; }
 tr, figure, .whole { break-inside: avoid; }
-.place { width: 11rem; }
 .number, .tight { white-space: nowrap; }
-.number { text-align: right; }
-.number small { white-space: normal; }
+.number, .right { text-align: right; }
+.right { min-width: 8rem; }
+.label { min-width: 4rem; }
 .tight { width: 1%; }
 .facts { table-layout: fixed; }
 .facts td { padding-block: .25rem; }
@@ -65,6 +65,40 @@ tr, figure, .whole { break-inside: avoid; }
 code, pre { font: .82rem/1.4 ui-monospace, Menlo, Consolas, "Liberation Mono", monospace; overflow-wrap: anywhere; }
 pre { margin: .4rem 0; padding: .8rem 1rem; background: var(--wash); white-space: pre-wrap; }
 summary { color: var(--accent); font-size: .84rem; cursor: pointer; }
+.aside { color: var(--soft); font-size: .88rem; font-weight: 400; }
+.hosts { font-size: .88rem; }
+.brief { margin-top: .9rem; }
+.brief td { padding-block: .22rem; }
+.brief .caption { color: var(--ink); font-size: 1.05rem; letter-spacing: 0; text-transform: none; }
+.reasons table { table-layout: fixed; }
+.reasons .caption { width: 18.5rem; }
+@media screen { .line { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; } }
+nav ol { display: flex; flex-wrap: wrap; gap: .1rem 1.3rem; margin: 1rem 0 0; padding: .6rem 0 0; border-top: 1px solid var(--rule);
+         color: var(--soft); font-size: .88rem; list-style-position: inside; }
+.findings { table-layout: fixed; }
+.findings .where { width: 11rem; }
+.findings .result { width: 8.5rem; }
+.findings td { padding-block: .28rem; }
+.cause, .joined { break-after: avoid; }
+.cause td, .cause th { padding-top: 1.1rem; border-bottom-color: var(--soft); }
+.cause th { color: var(--accent); border-bottom-color: var(--rule); }
+.joined td { padding-bottom: 0; border-bottom: 0; }
+.figures td { vertical-align: middle; padding-block: .3rem; }
+.strip { width: 24.4rem; padding-inline: 1rem .5rem; }
+.chips { display: flex; flex-wrap: wrap; gap: .4rem; margin-top: .8rem; }
+.chips .badge { padding: .35rem .8rem; font-size: .95rem; }
+.chips .fail { background: var(--tone); color: #fff; }
+.pairs { columns: 2; column-gap: 2.5rem; margin-top: .5rem; }
+.pairs div { display: flex; justify-content: space-between; gap: 1.5rem; padding: .22rem 0; border-bottom: 1px solid var(--rule); break-inside: avoid; }
+.pairs dt { flex: none; max-width: 65%; font: inherit; letter-spacing: 0; text-transform: none; overflow-wrap: anywhere; }
+.pairs dd { text-align: right; }
+.minor { font-size: .88rem; }
+.choices { display: flex; flex-wrap: wrap; gap: .5rem 2.5rem; margin-top: 1.2rem; font-weight: 700; }
+.choices span::before { content: ""; display: inline-block; width: 1.05rem; height: 1.05rem; margin-right: .5rem;
+                        border: 1.5px solid var(--ink); vertical-align: -.3rem; }
+.parties { display: grid; grid-template-columns: 1fr 1fr; gap: 3rem; margin-top: .6rem; }
+.blank { margin: 0; padding-top: 1.7rem; border-bottom: 1px solid var(--soft); color: var(--soft); font-size: .84rem; }
+.tall { padding-top: 3rem; }
 
 .charts { display: grid; grid-template-columns: 1fr 1fr; gap: 0 2rem; }
 figure { min-width: 0; margin-top: 1rem; }
@@ -72,6 +106,7 @@ figcaption { margin-bottom: .3rem; overflow-wrap: anywhere; }
 svg { display: block; width: 100%; }
 svg text { fill: var(--soft); font-size: 11.5px; }
 svg .title { font-style: italic; }
+svg .minor { font-size: 10.5px; }
 svg .strong { fill: var(--ink); }
 .legend { display: flex; flex-wrap: wrap; gap: .1rem 1.2rem; color: var(--soft); font-size: .84rem; break-before: avoid; }
 .legend svg { display: inline; width: 1.57rem; margin-right: .35rem; vertical-align: -.1rem; }
@@ -91,9 +126,21 @@ svg .strong { fill: var(--ink); }
 .whisker, .hollow { stroke: var(--accent); stroke-width: 1.5; }
 .hollow, .pin { fill: #fff; }
 .pin { stroke: var(--ink); }
-.limit { stroke: var(--ink); stroke-width: 1.6; }
+.limit { stroke: var(--ink); stroke-width: 2.6; }
 .mark { stroke: var(--ink); stroke-dasharray: 3 2; }
 .cross { stroke: var(--alarm); stroke-width: 1.8; }
+.faint { opacity: .6; }
+.bars { fill: #4a77ab; }
+.cell { fill: #c5e0cf; }
+.cell.open { fill: #f0c350; }
+.cell.bad { fill: var(--alarm); }
+.sign { fill: none; stroke: var(--ink); stroke-width: 1.2; }
+.sign.light { stroke: #fff; }
+.tip { fill: transparent; }
+.shade0 { fill: #dbe5f0; }
+.shade1 { fill: #f0b969; }
+.shade2 { fill: #c9502a; }
+.shade3 { fill: #6e1210; }
 
 @media screen and (max-width: 760px) {
   body { margin: 0; padding: 1.2rem; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,49 +9,68 @@
 #include "acceptance/judgement.hpp"
 #include "store/run.hpp"
 
-// What the terminal and the page both say about verdicts.
+// What all reports say about verdicts.
 namespace shakedown {
 
 // "10,000"
 std::string grouped(std::size_t count);
 
-// "1 node", "2 nodes"
+// "1 node", "10,000 nodes"
 std::string counted(std::size_t count, std::string_view noun);
 
 // "PASS", "FAIL" or "INCOMPLETE"
 std::string capitals(Verdict verdict);
 
+// "2026-03-01T14:05:09" in UTC; the start of 1970 for a time that is not known.
+std::string iso_time(double seconds);
+
 // Whether a fact of this name is shown as a size.
 bool counts_bytes(std::string_view name);
 
-// "2 of 500 nodes failed; 1 was not fully measured."
-std::string headline(const Judgement& judgement);
+// The folded list or, if that takes more than about `room` bytes, its start: "n[001,005] and 93 more".
+std::string folded_within(std::span<const std::string> hosts, std::size_t room);
 
-// How many figures were judged and how many only recorded, as a sentence.
-std::string coverage(const Judgement& judgement);
+// False for the entries that stand for the cluster and the scheduler.
+bool is_host(const NodeVerdict& node);
+std::vector<std::string> hosts_with(const Judgement& judgement, Verdict verdict);
 
-// The lines "Failed: n[003,017]" and "Incomplete: n042", where they apply and there is more than one node.
-std::vector<std::string> nodes_at_fault(const Judgement& judgement);
+// "2 of 500 nodes failed; 1 was not fully measured." Scripts read it from the terminal, so there no digits are grouped.
+std::string headline(const Judgement& judgement, bool group_digits = false);
 
-struct SharedFinding {
-  std::string place;  // folded nodes, then the part
-  const Finding* finding;
-};
+// Sentences that a reader of the verdict must not miss: what was waived, how many figures were judged and how many
+// only recorded, and what could not be judged.
+std::vector<std::string> qualifications(const Run& run, const Judgement& judgement);
 
-// Each finding once, however many nodes have it word for word; the gravest first.
-std::vector<SharedFinding> shared_findings(const Judgement& judgement);
+// "8.4 TFlop/s" is a rating's value; this is the rest: "856 nodes, each measured alone: an upper bound".
+std::string describe_basis(const Rating& rating);
 
-// A line of the table of criteria. The last three are empty if nothing was measured.
-struct CriterionRow {
+// A line of the table of clauses.
+struct ClauseRow {
   Verdict verdict;
+  bool advisory;
+  bool waived;  // it is met only by a waiver
+  std::string label;
   std::string subject;
   std::string required;
   std::string tally;     // "498 met, 2 missed"
-  std::string measured;  // the worst figure
+  std::string measured;  // what has the least margin; empty if nothing was measured
   std::string place;     // where that was
   std::string margin;    // "+12%"
+
+  // Whether it keeps the run from passing.
+  bool stands_against() const { return !advisory && verdict != Verdict::pass; }
+  // Whether its verdict is plain: it is neither waived, nor advisory and unmet.
+  bool decides() const { return !waived && (!advisory || verdict == Verdict::pass); }
+  // "PASS", "FAIL", "INCOMPLETE", "waived" or "advisory".
+  std::string status() const;
 };
 
-std::vector<CriterionRow> criterion_rows(const Run& run, const Judgement& judgement);
+std::vector<ClauseRow> clause_rows(const Run& run, const Judgement& judgement);
+
+// At most `most` of them, in their order. Those that were plainly met are the first to go.
+std::vector<const ClauseRow*> gravest_clauses(std::span<const ClauseRow> clauses, std::size_t most);
+
+// "2 of 9 required clauses failed; 1 was not fully measured."; empty if none is required.
+std::string clauses_headline(std::span<const ClauseRow> clauses);
 
 }  // namespace shakedown

@@ -6,11 +6,15 @@ target_compile_definitions(browser INTERFACE
   SHAKEDOWN_BROWSER_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/browser.py"
 )
 
+# Optimised, unlike the tests: it makes fleets of ten thousand nodes.
+add_library(acceptance_run STATIC acceptance_run.cpp)
+target_link_libraries(acceptance_run PUBLIC shakedown_reports)
+
 shakedown_test(reports
-  reports_test.cpp
-  LINK shakedown_reports nlohmann_json::nlohmann_json pugixml::pugixml
-)
-shakedown_test(pages
+  axis_test.cpp
+  formats_test.cpp
   pages_test.cpp
-  LINK shakedown_reports browser
+  reports_test.cpp
+  LINK acceptance_run browser nlohmann_json::nlohmann_json pugixml::pugixml
 )
+target_compile_definitions(reports_test PRIVATE SHAKEDOWN_REPORTS_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")

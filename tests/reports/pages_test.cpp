@@ -1,52 +1,66 @@
 #include <gmock/gmock.h>
 
-#include <cmath>
+#include <algorithm>
 #include <sstream>
 
-#include "reports/chart.hpp"
-#include "reports/page.hpp"
+#include "acceptance/judge.hpp"
+#include "reports/html.hpp"
+#include "tests/reports/acceptance_run.hpp"
 #include "tests/reports/browser.hpp"
 
 namespace shakedown {
 namespace {
 
+using testing::AllOf;
 using testing::HasSubstr;
+using testing::Not;
 
-std::string sampler() {
-  const Page page("Sampler", "a \"footer\" </style>");
-  const Element header = add_masthead(page.body(), "Trend report", "n[001-500]", {{"Runs", "120"}, {"From", "2027"}});
-  add_banner(header, Verdict::fail, "FAIL", "Something changed.");
-  const Element section = add_section(page.body(), "Over time", "A note.");
-  add_tiles(section, {{"Rating", "8.4 TFlop/s", "an upper bound"}, {"Nodes", "500"}});
-  LineChart chart{.x = {"Date", "", Axis::Kind::date},
-                  .y = {"Rate", "flop/s", Axis::Kind::fitted},
-                  .lines = {{.name = "median", .band = "quartiles"}, {.name = "n042"}},
-                  .limits = {{45e9, "at least 45 GFlop/s"}},
-                  .marks = {{1.8e9 + 60 * 86400, "new BIOS"}},
-                  .wide = true};
-  for (int day = 0; day < 120; ++day) {
-    const double rate = day == 30 ? kNoValue : 50e9 + 1e9 * std::sin(day);
-    chart.lines[0].points.push_back({1.8e9 + day * 86400, rate, rate - 1e9, rate + 1e9});
-    chart.lines[1].points.push_back({1.8e9 + day * 86400, rate * (day < 60 ? 0.99 : 0.86)});
-  }
-  add_line_chart(add_figure(section, "cg.dwf.rate"), chart);
-  add_interval_chart(add_figure(section, "Ratios"),
-                     {.x = {"Ratio", "", Axis::Kind::doubling},
-                      .rows = {{"cg.dwf.rate", 5.09, 4.9, 5.3, false, "5.09"}, {"triad", 1, 0.9, 1.1, true, "1.00"}},
-                      .references = {{1, "equal"}},
-                      .solid = "differs",
-                      .hollow = "no clear difference"});
+constexpr const char* kDigest = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+
+std::string page_of(const Run& run) {
   std::ostringstream out;
-  page.write(out);
+  write_html_report(out, run, judge(run), kDigest);
   return out.str();
 }
 
-TEST_F(Browser, ShowsAndPrintsEveryKindOfChart) {
-  const Rendering page = render({{"sampler", sampler()}}).at("sampler");
+void expect_fit_to_sign(const Rendering& page) {
   EXPECT_EQ(page.flaws, "");
-  EXPECT_THAT(page.first, HasSubstr("Something changed."));
-  EXPECT_THAT(page.printed, HasSubstr("a \"footer\" </style>"));
-  EXPECT_THAT(page.printed, HasSubstr("Page 1 of 1"));
+  const auto sheets = std::ranges::count(page.printed, '\f');
+  EXPECT_LE(sheets, 20);
+  EXPECT_THAT(page.printed, HasSubstr("Page 1 of " + std::to_string(sheets)));
+  // One sheet holds all that is signed.
+  const std::size_t signatures = page.printed.find("We have read this report");
+  ASSERT_NE(signatures, std::string::npos);
+  EXPECT_THAT(page.printed.substr(signatures, page.printed.find('\f', signatures) - signatures),
+              AllOf(HasSubstr(kDigest), HasSubstr("For the vendor"), HasSubstr("Signature ")));
+}
+
+TEST_F(Browser, ShowsAndPrintsRunsOfEverySize) {
+  const std::map<int, std::string> sizes{{1, "1 node"}, {4, "4 nodes"}, {500, "500 nodes"}, {10000, "10,000 nodes"}};
+  std::map<std::string, std::string> pages{{"hostile", page_of(hostile_run())}, {"empty", page_of({})}};
+  for (const auto& [nodes, words] : sizes) {
+    pages["pass-" + std::to_string(nodes)] = page_of(acceptance_run(nodes, false));
+    pages["fail-" + std::to_string(nodes)] = page_of(acceptance_run(nodes, true));
+  }
+  const auto rendered = render(pages);
+  for (const auto& [name, page] : rendered) {
+    SCOPED_TRACE(name);
+    expect_fit_to_sign(page);
+  }
+  for (const auto& [nodes, words] : sizes) {
+    SCOPED_TRACE(words);
+    EXPECT_THAT(rendered.at("pass-" + std::to_string(nodes)).first,
+                AllOf(HasSubstr("PASS"), HasSubstr(" of " + words + " passed."), Not(HasSubstr("to pull"))));
+    const Rendering& failed = rendered.at("fail-" + std::to_string(nodes));
+    const auto says_it_all = AllOf(HasSubstr("FAIL"), HasSubstr(" of " + words + " failed"), HasSubstr("to pull"),
+                                   HasSubstr("at least 150 GB/s"), HasSubstr("n00001"), HasSubstr("memory: "));
+    EXPECT_THAT(failed.first, says_it_all);
+    EXPECT_THAT(failed.printed.substr(0, failed.printed.find('\f')), says_it_all);
+  }
+  EXPECT_THAT(rendered.at("fail-500").first, AllOf(HasSubstr("n00002"), HasSubstr("n00003"), HasSubstr("n00004")));
+  EXPECT_THAT(rendered.at("fail-500").printed,
+              AllOf(HasSubstr("On loan, with an older processor"), HasSubstr("Planned work"), HasSubstr("240 GiB")));
+  EXPECT_THAT(rendered.at("hostile").screen, HasSubstr("</style><script>alert(\"&\")</script>"));
 }
 
 }  // namespace

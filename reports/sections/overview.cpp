@@ -1,0 +1,153 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "acceptance/wording.hpp"
+#include "reports/sections/sections.hpp"
+#include "store/host_list.hpp"
+#include "store/quantity.hpp"
+#include "store/text.hpp"
+#include "store/time_text.hpp"
+
+namespace shakedown {
+namespace {
+
+// What fits a laptop's screen below the verdict.
+constexpr std::size_t kMostLines = 10;
+constexpr std::size_t kFewestClauseLines = 4;
+constexpr std::size_t kMostRemarks = 6;
+
+using Causes = std::vector<const Cause*>;
+
+Causes causes_with(const Dossier& dossier, Verdict verdict, bool on_hosts) {
+  Causes found;
+  for (const Cause& cause : dossier.causes)
+    if (cause.verdict() == verdict && cause.on_hosts == on_hosts) found.push_back(&cause);
+  return found;
+}
+
+void add_more(Element table, int columns, const std::string& words, const std::string& section) {
+  const Element cell = table.add("tr").add("td", words + ": see ", "soft").set("colspan", std::to_string(columns));
+  cell.add("a", section).set("href", "#" + section_id(section));
+}
+
+// These give the lines that they took.
+std::size_t add_unmet_clauses(Element header, const Dossier& dossier, std::size_t most) {
+  const auto unmet = static_cast<std::size_t>(std::ranges::count_if(dossier.clauses, &ClauseRow::stands_against));
+  if (unmet == 0) return 0;
+  const Element table = add_table(header.add("div", "", "brief"), {{"Clauses not met", "caption"},
+                                                                   {"Required", "number"},
+                                                                   {"Measured", "number"},
+                                                                   {"Margin", "number"},
+                                                                   {"", "tight"}});
+  const std::size_t listed = unmet <= most ? unmet : most - 1;
+  for (const ClauseRow* clause : gravest_clauses(dossier.clauses, listed)) {
+    const Element row = table.add("tr");
+    const Element subject = row.add("td");
+    if (!clause->label.empty()) subject.add("span", clipped(clause->label, 30) + "\u2002", "name");
+    subject.text(clipped(clause->subject, 80));
+    row.add("td", clipped(clause->required, 80), "right");
+    row.add("td", clause->measured.empty() ? "nothing" : clipped(clause->measured, 60), "right");
+    row.add("td", clause->margin, "number name");
+    add_status(row.add("td", "", "number"), *clause);
+  }
+  if (listed < unmet) add_more(table, 5, counted(unmet - listed, "more clause"), "Clauses");
+  return std::min(unmet, most);
+}
+
+void add_cause(Element table, const Cause& cause) {
+  const Finding& finding = cause.first();
+  const Element row = table.add("tr");
+  const Element where = row.add("td", clipped(folded_within(cause.nodes, 22), 60), "name");
+  if (cause.nodes.size() > 2 && fold_hosts(cause.nodes).size() <= 22)
+    where.add("span", " " + counted(cause.nodes.size(), "node"), "aside");
+  const Element why = row.add("td", clipped(finding.headline, 100), "line");
+  if (cause.findings.size() == 1) why.add("span", "\u2002" + clipped(finding.message, 200), "aside");
+}
+
+std::size_t add_causes(Element header, const std::string& caption, const Causes& causes, std::size_t most) {
+  if (causes.empty()) return 0;
+  const Element table = add_table(header.add("div", "", "brief reasons"), {{caption, "caption"}, {"Reason"}});
+  const std::size_t listed = causes.size() <= most ? causes.size() : std::max<std::size_t>(most - 1, 1);
+  for (std::size_t i = 0; i < listed; ++i) add_cause(table, *causes[i]);
+  if (listed == causes.size()) return listed;
+  std::set<std::string> others;
+  for (std::size_t i = listed; i < causes.size(); ++i) others.insert(causes[i]->nodes.begin(), causes[i]->nodes.end());
+  add_more(table, 2,
+           fmt::format("{}, on {}", counted(causes.size() - listed, "more reason"),
+                       folded_within(std::vector(others.begin(), others.end()), 70)),
+           "Findings");
+  return listed + 1;
+}
+
+void add_what_stands_against(Element header, const Dossier& dossier) {
+  const Causes pull = causes_with(dossier, Verdict::fail, true);
+  Causes shared = causes_with(dossier, Verdict::fail, false);
+  // The clauses say these already.
+  std::erase_if(shared, [](const Cause* cause) {
+    return cause->first().cause.starts_with("below_") || cause->first().cause.starts_with("above_");
+  });
+  Causes open = causes_with(dossier, Verdict::incomplete, true);
+  std::ranges::copy(causes_with(dossier, Verdict::incomplete, false), std::back_inserter(open));
+
+  std::size_t left = kMostLines;
+  const auto room = [&](std::size_t least, std::size_t for_others) {
+    return std::max(least, left - std::min(left, for_others));
+  };
+  left -= std::min(left, add_unmet_clauses(header, dossier, room(kFewestClauseLines, pull.size() + shared.size())));
+  const std::size_t failed = hosts_with(dossier.judgement, Verdict::fail).size();
+  left -=
+      std::min(left, add_causes(header, counted(failed, "node") + " to pull", pull, room(4, shared.empty() ? 0 : 2)));
+  left -= std::min(left, add_causes(header, "Shared parts at fault", shared, room(3, 0)));
+  add_causes(header, "Not fully measured", open, room(3, 0));
+}
+
+std::vector<Labelled> key_figures(const Dossier& dossier) {
+  const Judgement& judgement = dossier.judgement;
+  const auto hosts = static_cast<std::size_t>(std::ranges::count_if(judgement.nodes, is_host));
+  std::vector<Labelled> tiles{
+      {"Nodes passed", fmt::format("{} of {}", grouped(hosts_with(judgement, Verdict::pass).size()), grouped(hosts)),
+       judgement.classes.size() > 1 ? fmt::format("in {} classes", judgement.classes.size()) : ""}};
+  for (const Rating& rating : judgement.ratings)
+    tiles.push_back({"Rating", format_quantity(rating.value, "flop/s"), describe_basis(rating)});
+  if (judgement.ledger)
+    for (const LedgerLine& line : ledger_lines(*judgement.ledger))
+      if (line.metric.name.ends_with(".availability"))
+        tiles.push_back({line.metric.help, line.text, "over " + format_span(judgement.ledger->duration)});
+  const MeasurementTable& table = dossier.run.measurements;
+  tiles.push_back({"Wrong answers",
+                   grouped(static_cast<std::size_t>(std::ranges::count(table.outcome, Outcome::wrong_answer))),
+                   "in " + counted(table.size(), "measurement")});
+  return tiles;
+}
+
+}  // namespace
+
+Element add_overview(Element body, const Dossier& dossier) {
+  const Run& run = dossier.run;
+  const std::string nodes = fold_hosts(run.nodes);
+  std::vector<Labelled> particulars{{"Nodes", grouped(run.nodes.size())},
+                                    {"Started", format_time(run.started)},
+                                    {"Duration", format_span(run.finished - run.started)}};
+  if (!dossier.digest.empty())
+    particulars.push_back({"Results, SHA-256", std::string(dossier.digest.substr(0, 16)) + "\u2026"});
+  const Element header =
+      add_masthead(body, "Test report \u00b7 " + clipped(run.name, 60),
+                   nodes.empty() || nodes.size() > 48 ? counted(run.nodes.size(), "node") : nodes, particulars);
+  const Element words = add_banner(header, dossier.judgement.verdict, capitals(dossier.judgement.verdict),
+                                   headline(dossier.judgement, true));
+  const std::vector<std::string> remarks = qualifications(run, dossier.judgement);
+  // The first remark is on waivers if there are any, and else on how much was judged.
+  words.add("p", clipped(describe_place(clauses_headline(dossier.clauses), remarks.front()), 300));
+  add_what_stands_against(header, dossier);
+  add_tiles(header, key_figures(dossier));
+  for (std::size_t i = 1; i < std::min(remarks.size(), kMostRemarks); ++i)
+    header.add("p", clipped(remarks[i], kLongestText), "soft");
+  if (remarks.size() > kMostRemarks)
+    header.add("p", fmt::format("The JSON report has {}.", counted(remarks.size() - kMostRemarks, "more remark")),
+               "soft");
+  return header.add("nav").add("ol");
+}
+
+}  // namespace shakedown
