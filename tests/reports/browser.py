@@ -64,10 +64,19 @@ def start():
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
     # The sandbox cannot start as root, which is what we are in our own namespace.
-    for flag in (
-        "headless no-sandbox disable-gpu disable-dev-shm-usage hide-scrollbars no-first-run no-proxy-server "
-        "disable-background-networking disable-component-update disable-sync disable-extensions"
-    ).split():
+    for flag in [
+        "headless",
+        "no-sandbox",
+        "disable-gpu",
+        "disable-dev-shm-usage",
+        "hide-scrollbars",
+        "no-first-run",
+        "no-proxy-server",
+        "disable-background-networking",
+        "disable-component-update",
+        "disable-sync",
+        "disable-extensions",
+    ]:
         options.add_argument("--" + flag)
     options.ignore_local_proxy_environment_variables()
     return webdriver.Chrome(
