@@ -131,7 +131,7 @@ void Scale::lay_linear(const std::string& unit, Extent values, int most_interval
   }
   low_ = first * step;
   high_ = last * step;
-  const int digits = 3 + static_cast<int>(std::log10(std::max(std::abs(first), std::abs(last))));
+  const int digits = 4 + static_cast<int>(std::log10(std::max(std::abs(first), std::abs(last))));
   for (int i = 0; i <= last - first; ++i)
     ticks_.push_back({(first + i) * step, label((first + i) * step, unit, digits)});
 }

@@ -30,6 +30,12 @@ std::string Cause::status() const {
   return first().advisory ? "advisory" : "note";
 }
 
+std::size_t Cause::told(std::size_t most) const {
+  constexpr std::size_t kMostRemarks = 2;
+  const bool remark = verdict() == Verdict::pass && first().waiver.empty();
+  return std::min({findings.size(), most, remark ? kMostRemarks : most});
+}
+
 std::vector<Cause> causes_of(const Judgement& judgement) {
   using Words = std::string_view;
   std::vector<Cause> causes;
@@ -61,7 +67,7 @@ std::size_t findings_each(std::span<const Cause> causes, std::size_t most) {
   std::size_t each = 1;
   for (std::size_t told = causes.size(); each < most; ++each) {
     told += static_cast<std::size_t>(
-        std::ranges::count_if(causes, [&](const Cause& cause) { return cause.findings.size() > each; }));
+        std::ranges::count_if(causes, [&](const Cause& cause) { return cause.told(most) > each; }));
     if (told > most) break;
   }
   return each;

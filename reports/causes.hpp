@@ -26,6 +26,8 @@ struct Cause {
   Verdict verdict() const { return first().verdict; }
   // "FAIL", "INCOMPLETE", "waived", "advisory" or "note".
   std::string status() const;
+  // How many of its findings to tell in full, given room for `most`. What decides nothing gets little.
+  std::size_t told(std::size_t most) const;
 };
 
 // The gravest first; among equals wrong answers, then what most nodes have. They point into the judgement.

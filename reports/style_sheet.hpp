@@ -57,6 +57,7 @@ tr, figure, .whole { break-inside: avoid; }
 .number, .tight { white-space: nowrap; }
 .number, .right { text-align: right; }
 .right { min-width: 8rem; }
+details .right { min-width: 0; }
 .label { min-width: 4rem; }
 .tight { width: 1%; }
 .facts { table-layout: fixed; }

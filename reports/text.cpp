@@ -101,7 +101,7 @@ class Text {
   static void write_cause(std::ostream& out, const Cause& cause, std::size_t most, std::size_t host_list, bool colour) {
     const std::string label =
         cause.verdict() == Verdict::pass ? cause.status() : painted(cause.status(), cause.verdict(), colour);
-    const std::size_t count = std::min(cause.findings.size(), most);
+    const std::size_t count = most == kAll ? cause.findings.size() : cause.told(most);
     for (std::size_t i = 0; i < count; ++i) {
       const auto& [finding, nodes] = cause.findings[i];
       out << fmt::format("  {} {}: {}\n", label,

@@ -4,6 +4,7 @@
 
 #include "acceptance/wording.hpp"
 #include "reports/sections/sections.hpp"
+#include "store/host_list.hpp"
 #include "store/text.hpp"
 
 namespace shakedown {
@@ -13,12 +14,13 @@ constexpr std::size_t kMostCauses = 1000;
 // Told in full. The nodes of the others are still named under their cause.
 constexpr std::size_t kMostFindings = 200;
 constexpr std::size_t kMostSymptoms = 4;
+constexpr std::size_t kNarrowHostList = 36;
 constexpr std::size_t kRoomForHostLists = 2'000'000;
 
-void add_finding(Element rows, const SharedFinding& shared, bool with_command, std::size_t room) {
+void add_finding(Element rows, const SharedFinding& shared, bool with_command) {
   const Finding& finding = *shared.finding;
   const Element row = rows.add("tr");
-  row.add("td", folded_within(shared.nodes, room), "name").add("small", clipped(finding.part, 200));
+  row.add("td", folded_within(shared.nodes, kNarrowHostList), "name").add("small", clipped(finding.part, 200));
   const Element what = row.add("td").set("colspan", "2");
   what.add("p", clipped(finding.message, kLongestText));
   // Nodes that share a message need not share its symptoms.
@@ -35,29 +37,31 @@ void add_finding(Element rows, const SharedFinding& shared, bool with_command, s
 }
 
 void add_cause(Element table, const Cause& cause, std::size_t most, std::size_t room) {
-  const Element rows = table.add("tbody", "", cause.findings.size() <= 6 ? "whole" : "");
+  const Element rows = table.add("tbody", "", cause.told(most) <= 6 ? "whole" : "");
   const Element head = rows.add("tr", "", "cause");
   const Element title = head.add("td", clipped(cause.first().headline, 200), "name").set("colspan", "2");
   if (cause.nodes.size() > 1) title.add("span", "\u2002" + counted(cause.nodes.size(), "node"), "aside");
   if (!cause.first().waiver.empty()) title.add("small", "Waived: " + clipped(cause.first().waiver, kLongestText));
   add_status(head.add("td", "", "number"), cause);
-  const std::size_t told = std::min(cause.findings.size(), most);
+  const std::size_t told = cause.told(most);
+  bool all_named = told == cause.findings.size();
   for (std::size_t i = 0; i < told; ++i) {
+    all_named = all_named && fold_hosts(cause.findings[i].nodes).size() <= kNarrowHostList;
     const bool next_says_it =
         i + 1 < told && cause.findings[i + 1].finding->command == cause.findings[i].finding->command;
-    add_finding(rows, cause.findings[i], !next_says_it, room / told);
+    add_finding(rows, cause.findings[i], !next_says_it);
   }
-  if (told == cause.findings.size()) return;
+  if (all_named) return;
   const Element row = rows.add("tr");
-  row.add("td", grouped(cause.findings.size() - told) + " more like these", "soft");
-  row.add("td", "In all: " + folded_within(cause.nodes, room), "hosts").set("colspan", "2");
+  row.add("td", told == cause.findings.size() ? "" : grouped(cause.findings.size() - told) + " more like these", "soft");
+  row.add("td", "In all: " + folded_within(cause.nodes, cause.verdict() == Verdict::pass ? kLongestHostList : room), "hosts").set("colspan", "2");
 }
 
 }  // namespace
 
 void add_findings(const Outline& outline, const Dossier& dossier) {
   if (dossier.causes.empty()) return;
-  const Element section = outline.add("Findings", "Grouped by their likely cause, the gravest first.");
+  const Element section = outline.add("Findings", "Grouped by their likely cause, the gravest first. Where not all are told in full, the JSON report has the rest.");
   for (const Verdict verdict : {Verdict::fail, Verdict::incomplete}) {
     const std::vector<std::string> hosts = hosts_with(dossier.judgement, verdict);
     if (hosts.size() < 2) continue;
@@ -68,10 +72,6 @@ void add_findings(const Outline& outline, const Dossier& dossier) {
   }
   const auto listed = first_of(dossier.causes, kMostCauses, section);
   const std::size_t each = findings_each(listed, kMostFindings);
-  if (std::ranges::any_of(listed, [&](const Cause& cause) { return cause.findings.size() > each; }))
-    section.add(
-        "p", fmt::format("Each cause is shown by at most {}; the JSON report has them all.", counted(each, "finding")),
-        "soft");
   const Element table = section.add("table", "", "findings");
   const Element columns = table.add("colgroup");
   for (const char* name : {"where", "what", "result"}) columns.add_void("col").set("class", name);

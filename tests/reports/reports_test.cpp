@@ -70,6 +70,7 @@ Figures
   recorded  network.latency     1 us at 1 B to 420 us at 4 MiB
 
 No criteria were set: 26 figures verified and recorded, but not judged for speed.
+Too few nodes to tell an outlier in 26 figures: it takes 3 with like figures, or --baseline with earlier runs.
 PASS: 1 of 1 node passed.
 )");
 }
