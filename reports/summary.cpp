@@ -141,6 +141,13 @@ std::vector<std::string> qualifications(const Run& run, const Judgement& judgeme
   return sentences;
 }
 
+std::string describe_rating(const Rating& rating) {
+  const std::string text = format_quantity(rating.value, "flop/s");
+  const std::size_t space = text.find(' ');
+  const std::optional<double> number = parse_number(text.substr(0, space));
+  return number && *number < 100 ? fmt::format("{:#.3g}{}", *number, text.substr(space)) : text;
+}
+
 std::string describe_basis(const Rating& rating) {
   return describe(counted(rating.nodes, "node"), rating.parameters) +
          (rating.upper_bound && rating.nodes > 1 ? ", each measured alone: an upper bound" : "");

@@ -41,7 +41,9 @@ std::string headline(const Judgement& judgement, bool group_digits = false);
 // only recorded, and what could not be judged.
 std::vector<std::string> qualifications(const Run& run, const Judgement& judgement);
 
-// "8.4 TFlop/s" is a rating's value; this is the rest: "856 nodes, each measured alone: an upper bound".
+// "8.40 TFlop/s": ratings are quoted to three digits.
+std::string describe_rating(const Rating& rating);
+// "856 nodes, each measured alone: an upper bound"
 std::string describe_basis(const Rating& rating);
 
 // A line of the table of clauses.

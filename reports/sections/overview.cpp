@@ -110,7 +110,7 @@ std::vector<Labelled> key_figures(const Dossier& dossier) {
       {"Nodes passed", fmt::format("{} of {}", grouped(hosts_with(judgement, Verdict::pass).size()), grouped(hosts)),
        judgement.classes.size() > 1 ? fmt::format("in {} classes", judgement.classes.size()) : ""}};
   for (const Rating& rating : judgement.ratings)
-    tiles.push_back({"Rating", format_quantity(rating.value, "flop/s"), describe_basis(rating)});
+    tiles.push_back({"Rating", describe_rating(rating), describe_basis(rating)});
   if (judgement.ledger)
     for (const LedgerLine& line : ledger_lines(*judgement.ledger))
       if (line.metric.name.ends_with(".availability"))

@@ -23,27 +23,12 @@ constexpr std::array kShortfalls{0.0, 0.1, 0.2, 0.4};
 constexpr std::array kShadeMeanings{"within 10% of the median, or better", "10% to 20% worse", "20% to 40% worse",
                                     "over 40% worse"};
 
-using Pair = std::pair<std::string_view, std::string_view>;
-
+// The judge has given each retested cell the value of its retest.
 bool is_matrix(const MeasurementTable& table, const FigureRow& row) {
   if (row.metric.kind != MetricKind::link || !row.swept.empty() || row.parameters.contains(kRetest)) return false;
   return std::ranges::any_of(row.points.front().figures, [&](const FigureVerdict* figure) {
     return table.peers[figure->row].size() == 1 && table.provenance[figure->row].contains(kRoundFact);
   });
-}
-
-// The pairs that were measured again alone, which overrule their cells.
-std::map<Pair, const FigureVerdict*> retests_of(const Dossier& dossier, const FigureRow& matrix) {
-  const MeasurementTable& table = dossier.run.measurements;
-  std::map<Pair, const FigureVerdict*> retests;
-  for (const FigureRow& row : dossier.figures) {
-    Facts parameters = row.parameters;
-    if (parameters.erase(kRetest) == 0 || parameters != matrix.parameters || row.name() != matrix.name()) continue;
-    for (const FigureVerdict* figure : row.points.front().figures)
-      if (table.peers[figure->row].size() == 1)
-        retests[{table.node[figure->row], table.peers[figure->row].front()}] = figure;
-  }
-  return retests;
 }
 
 // The nodes along either axis, by switch and then as selected, in blocks that share a cell.
@@ -76,14 +61,13 @@ struct Cell {
 
 std::vector<Cell> cells_of(const Dossier& dossier, const FigureRow& row, const Order& order) {
   const MeasurementTable& table = dossier.run.measurements;
-  const auto retests = retests_of(dossier, row);
   std::vector<Cell> cells(order.cells * order.cells);
   for (const FigureVerdict* figure : row.points.front().figures) {
     if (table.peers[figure->row].size() != 1) continue;
-    const Pair pair{table.node[figure->row], table.peers[figure->row].front()};
-    if (!order.cell_of.contains(pair.first) || !order.cell_of.contains(pair.second)) continue;
-    if (retests.contains(pair)) figure = retests.at(pair);
-    Cell& cell = cells[order.cell_of.at(pair.first) * order.cells + order.cell_of.at(pair.second)];
+    const auto from = order.cell_of.find(table.node[figure->row]);
+    const auto to = order.cell_of.find(table.peers[figure->row].front());
+    if (from == order.cell_of.end() || to == order.cell_of.end()) continue;
+    Cell& cell = cells[from->second * order.cells + to->second];
     cell.bad = cell.bad || figure->slow || figure->verdict == Verdict::fail;
     if (std::isnan(figure->value)) continue;
     const double worse = shortfall(figure->value, row.points.front().median, row.metric.better);

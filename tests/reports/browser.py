@@ -2,7 +2,7 @@
 
 For each PAGE.html it leaves PAGE.pdf, the text of the first screen (PAGE.first), of the whole screen
 (PAGE.screen) and of the PDF (PAGE.print), and a line for each flaw (PAGE.flaws); with --pictures, also
-PAGE.png. Chromium calls home by itself, so run
+PAGE.1.png and so on. Chromium calls home by itself, so run
 this without a network, as browser.hpp does.
 """
 
@@ -16,7 +16,7 @@ from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
 WIDTH, HEIGHT = 1280, 800
-TALLEST_PICTURE = 12000
+PICTURE_HEIGHT = 1500
 A4 = {"paperWidth": 8.27, "paperHeight": 11.69}
 PRINTED_WIDTH = 680  # pixels between the margins of A4
 
@@ -96,6 +96,14 @@ def capture(browser, command, arguments, file):
     )
 
 
+def photograph(browser, page):
+    height = browser.execute_script("return document.documentElement.scrollHeight")
+    for number, top in enumerate(range(0, height, PICTURE_HEIGHT), 1):
+        clip = {"x": 0, "y": top, "width": WIDTH, "height": min(PICTURE_HEIGHT, height - top), "scale": 1}
+        arguments = {"clip": clip, "captureBeyondViewport": True}
+        capture(browser, "Page.captureScreenshot", arguments, page.with_name(f"{page.stem}.{number}.png"))
+
+
 def render(browser, page, picture):
     emulate(browser, "screen", WIDTH)
     browser.get(page.as_uri())
@@ -105,13 +113,7 @@ def render(browser, page, picture):
         browser.execute_script("return document.body.innerText"), "utf-8"
     )
     if picture:
-        height = min(
-            browser.execute_script("return document.documentElement.scrollHeight"),
-            TALLEST_PICTURE,
-        )
-        clip = {"x": 0, "y": 0, "width": WIDTH, "height": height, "scale": 1}
-        whole = {"clip": clip, "captureBeyondViewport": True}
-        capture(browser, "Page.captureScreenshot", whole, page.with_suffix(".png"))
+        photograph(browser, page)
     emulate(browser, "print", PRINTED_WIDTH)
     flaws += ["in print: " + flaw for flaw in browser.execute_script(FLAWS)]
     page.with_suffix(".flaws").write_text(
