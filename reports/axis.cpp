@@ -111,6 +111,15 @@ double Scale::operator()(double value) const {
   return from_ + (to_ - from_) * std::clamp(share, 0.0, 1.0);
 }
 
+void Scale::shorten_labels() {
+  const auto unit_at = [](const std::string& text) { return std::min(text.find(' '), text.size()); };
+  for (std::size_t i = 0; i + 1 < ticks_.size(); ++i) {
+    std::string& text = ticks_[i].label;
+    const std::string& next = ticks_[i + 1].label;
+    if (text.substr(unit_at(text)) == next.substr(unit_at(next))) text.resize(unit_at(text));
+  }
+}
+
 void Scale::lay_linear(const std::string& unit, Extent values, int most_intervals) {
   const double reach = std::max(std::abs(values.least), std::abs(values.greatest));
   if (reach < kTiny) {

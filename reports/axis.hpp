@@ -42,6 +42,8 @@ class Scale {
 
   // Values beyond the ends are put at the ends.
   double operator()(double value) const;
+  // Leaves each unit only on the last label that has it: "400", "450", "500 GFlop/s".
+  void shorten_labels();
   const std::vector<Tick>& ticks() const { return ticks_; }
   // The axis's, with all that a reader could mistake: "Latency (logarithmic)".
   const std::string& title() const { return title_; }

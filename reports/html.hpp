@@ -9,6 +9,6 @@
 namespace shakedown {
 
 // One self-contained page, without scripts, for the screen and for print. `digest` is the results file's SHA-256.
-void write_html_report(std::ostream& out, const Run& run, const Judgement& judgement, std::string_view digest = "");
+void write_html_report(std::ostream& out, const Run& run, const Judgement& judgement, std::string_view digest);
 
 }  // namespace shakedown

@@ -19,12 +19,12 @@ body { max-width: 1004px; margin: 1rem auto; padding: 2.2rem 52px 3.5rem; color:
 h1, h2 { font-family: Charter, "Bitstream Charter", Georgia, "Liberation Serif", serif; line-height: 1.15; }
 h1 { margin: .9rem 0 .6rem; font-size: 2.2rem; overflow-wrap: anywhere; }
 h2 { margin: 2.8rem 0 .6rem; padding-bottom: .35rem; border-bottom: 1px solid var(--ink); font-size: 1.5rem; }
-h2::before { content: counter(section); counter-increment: section; display: inline-block; width: 2.2rem; color: var(--accent); }
+h2::before { content: counter(section); counter-increment: section; display: inline-block; min-width: 2.3rem; color: var(--accent); }
 h3 { margin: 1.5rem 0 .2rem; font-size: 1.05rem; }
 h2, h3, .lead, figcaption { break-after: avoid; }
 p { margin: .25rem 0; overflow-wrap: anywhere; }
 a { color: var(--accent); text-decoration: none; }
-.lead { max-width: 54rem; margin-bottom: .5rem; }
+.lead { margin-bottom: .5rem; }
 .soft, small { color: var(--soft); }
 small { display: block; font-size: .84rem; font-weight: 400; line-height: 1.35; overflow-wrap: anywhere; }
 .name { font-weight: 700; }
@@ -35,7 +35,7 @@ dl, dd, figure { margin: 0; }
 dt, th { color: var(--soft); font-size: .72rem; font-weight: 700; letter-spacing: .05em; text-transform: uppercase; }
 dd { overflow-wrap: anywhere; }
 .particulars { display: flex; flex-wrap: wrap; gap: .4rem 2.6rem; }
-.tiles { display: grid; grid-template-columns: repeat(auto-fill, minmax(12.5rem, 1fr)); gap: .6rem; margin: .8rem 0; break-inside: avoid; }
+.tiles { display: grid; grid-template-columns: repeat(auto-fill, minmax(12.5rem, 1fr)); gap: .6rem; margin: 1.1rem 0 .8rem; break-inside: avoid; }
 .tiles div { padding: .6rem .85rem; background: var(--wash); }
 .tiles dd { font-size: 1.4rem; font-weight: 700; line-height: 1.3; }
 .verdict { display: flex; flex-wrap: wrap; gap: .3rem 1.8rem; align-items: center; margin: 1.1rem 0 0; padding: .8rem 1.4rem;
@@ -74,7 +74,7 @@ summary { color: var(--accent); font-size: .84rem; cursor: pointer; }
 .reasons table { table-layout: fixed; }
 .reasons .caption { width: 18.5rem; }
 @media screen { .line { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; } }
-nav ol { display: flex; flex-wrap: wrap; gap: .1rem 1.3rem; margin: 1rem 0 0; padding: .6rem 0 0; border-top: 1px solid var(--rule);
+nav ol { display: flex; flex-wrap: wrap; gap: .1rem .85rem; margin: 1rem 0 0; padding: .6rem 0 0; border-top: 1px solid var(--rule);
          color: var(--soft); font-size: .88rem; list-style-position: inside; }
 .findings { table-layout: fixed; }
 .findings .where { width: 11rem; }

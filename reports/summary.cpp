@@ -162,8 +162,12 @@ std::vector<ClauseRow> clause_rows(const Run& run, const Judgement& judgement) {
   std::vector<ClauseRow> rows;
   for (std::size_t i = 0; i < run.criteria.size(); ++i) {
     const CriterionVerdict& tally = judgement.criteria[i];
-    const std::vector<std::string> counts = some_of({{tally.met, "met"},
-                                                     {tally.missed, "missed"},
+    const Metric* metric = find_metric(run.metrics, run.criteria[i].metric);
+    // A total, a rating or a line of the ledger is one figure, and its verdict says all.
+    const CriterionKind kind = run.criteria[i].kind;
+    const bool many = kind == CriterionKind::each || kind == CriterionKind::variation || kind == CriterionKind::fact;
+    const std::vector<std::string> counts = some_of({{many ? tally.met : 0, "met"},
+                                                     {many ? tally.missed : 0, "missed"},
                                                      {tally.broken, "went wrong"},
                                                      {tally.unmeasured, "unmeasured"},
                                                      {tally.waived, "waived"}});
@@ -173,6 +177,7 @@ std::vector<ClauseRow> clause_rows(const Run& run, const Judgement& judgement) {
          .waived = tally.verdict == Verdict::pass && tally.waived > 0,
          .label = run.criteria[i].clause,
          .subject = tally.subject,
+         .help = metric ? metric->help : "",
          .required = tally.required,
          .tally = joined(counts, ", "),
          .measured = tally.measured,

@@ -53,6 +53,7 @@ struct ClauseRow {
   bool waived;  // it is met only by a waiver
   std::string label;
   std::string subject;
+  std::string help;  // of its metric
   std::string required;
   std::string tally;     // "498 met, 2 missed"
   std::string measured;  // what has the least margin; empty if nothing was measured

@@ -129,8 +129,7 @@ class Text {
   void write_verdict(std::ostream& out, const Room& room, bool colour) const {
     out << '\n';
     for (const Rating& rating : judgement_.ratings)
-      out << fmt::format("Rating: {} from {}.\n", describe_rating(rating),
-                         shown(describe_basis(rating)));
+      out << fmt::format("Rating: {} from {}.\n", describe_rating(rating), shown(describe_basis(rating)));
     if (judgement_.ledger) out << "Stability: " << describe_ledger(*judgement_.ledger) << ".\n";
     const std::size_t told = std::min(sentences_.size(), room.sentences);
     for (std::size_t i = 0; i < told; ++i) out << shown(sentences_[i]) << '\n';

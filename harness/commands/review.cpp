@@ -15,6 +15,7 @@
 #include "harness/progress.hpp"
 #include "platform/files.hpp"
 #include "platform/input_error.hpp"
+#include "reports/digest.hpp"
 #include "reports/formats.hpp"
 #include "reports/json.hpp"
 #include "store/host_list.hpp"
@@ -72,9 +73,9 @@ std::string heading_of_proposal(const Run& run, const Judgement& judgement) {
 
 Run read_run(const std::string& run) { return read_results(results_of(run), ReadExtent::to_judge); }
 
-void write_report_of(std::ostream& out, std::string_view format, const fs::path& /*results*/, const Run& run,
+void write_report_of(std::ostream& out, std::string_view format, const fs::path& results, const Run& run,
                      const Judgement& judgement, bool colour) {
-  write_report(out, format, run, judgement, {.colour = colour, .digest = ""});
+  write_report(out, format, run, judgement, {.colour = colour, .digest = shows_digest(format) ? sha256_of(results) : ""});
 }
 
 int judge_command(const Review& review, bool json) {

@@ -44,7 +44,8 @@ void add_clause_table(Element section, const std::vector<ClauseRow>& clauses) {
     const Element row = table.add("tr");
     if (labelled) row.add("td", clipped(clause->label, 200), "name label");
     const Element subject = row.add("td", clipped(clause->subject, 400), labelled ? "" : "name");
-    subject.add("small", clause->tally);
+    subject.add("small", clipped(clause->help, 200) +
+                             (clause->help.empty() || clause->tally.empty() ? "" : " \u00b7 ") + clause->tally);
     const Element required = row.add("td", clipped(clause->required, 400), "right");
     if (clause->advisory) required.add("small", "advisory");
     row.add("td", clause->measured.empty() ? "nothing" : clipped(clause->measured, 400), "right")

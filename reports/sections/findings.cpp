@@ -14,7 +14,7 @@ constexpr std::size_t kMostCauses = 1000;
 // Told in full. The nodes of the others are still named under their cause.
 constexpr std::size_t kMostFindings = 200;
 constexpr std::size_t kMostSymptoms = 4;
-constexpr std::size_t kNarrowHostList = 36;
+constexpr std::size_t kNarrowHostList = 19;
 constexpr std::size_t kRoomForHostLists = 2'000'000;
 
 void add_finding(Element rows, const SharedFinding& shared, bool with_command) {
@@ -39,29 +39,35 @@ void add_finding(Element rows, const SharedFinding& shared, bool with_command) {
 void add_cause(Element table, const Cause& cause, std::size_t most, std::size_t room) {
   const Element rows = table.add("tbody", "", cause.told(most) <= 6 ? "whole" : "");
   const Element head = rows.add("tr", "", "cause");
-  const Element title = head.add("td", clipped(cause.first().headline, 200), "name").set("colspan", "2");
+  const Element title = head.add("td", title_of(cause), "name").set("colspan", "2");
   if (cause.nodes.size() > 1) title.add("span", "\u2002" + counted(cause.nodes.size(), "node"), "aside");
   if (!cause.first().waiver.empty()) title.add("small", "Waived: " + clipped(cause.first().waiver, kLongestText));
   add_status(head.add("td", "", "number"), cause);
   const std::size_t told = cause.told(most);
   bool all_named = told == cause.findings.size();
   for (std::size_t i = 0; i < told; ++i) {
-    all_named = all_named && fold_hosts(cause.findings[i].nodes).size() <= kNarrowHostList;
+    all_named = all_named &&
+                (cause.findings[i].nodes.size() == 1 || fold_hosts(cause.findings[i].nodes).size() <= kNarrowHostList);
     const bool next_says_it =
         i + 1 < told && cause.findings[i + 1].finding->command == cause.findings[i].finding->command;
     add_finding(rows, cause.findings[i], !next_says_it);
   }
   if (all_named) return;
   const Element row = rows.add("tr");
-  row.add("td", told == cause.findings.size() ? "" : grouped(cause.findings.size() - told) + " more like these", "soft");
-  row.add("td", "In all: " + folded_within(cause.nodes, cause.verdict() == Verdict::pass ? kLongestHostList : room), "hosts").set("colspan", "2");
+  row.add("td", told == cause.findings.size() ? "" : grouped(cause.findings.size() - told) + " more like these",
+          "soft");
+  row.add("td", "In all: " + folded_within(cause.nodes, cause.verdict() == Verdict::pass ? kLongestHostList : room),
+          "hosts")
+      .set("colspan", "2");
 }
 
 }  // namespace
 
 void add_findings(const Outline& outline, const Dossier& dossier) {
   if (dossier.causes.empty()) return;
-  const Element section = outline.add("Findings", "Grouped by their likely cause, the gravest first. Where not all are told in full, the JSON report has the rest.");
+  const Element section = outline.add("Findings",
+                                      "Grouped by their likely cause, the gravest first. Where not all are told in "
+                                      "full, the JSON report has the rest.");
   for (const Verdict verdict : {Verdict::fail, Verdict::incomplete}) {
     const std::vector<std::string> hosts = hosts_with(dossier.judgement, verdict);
     if (hosts.size() < 2) continue;

@@ -27,8 +27,9 @@ void add_difference(Element table, const InventoryDifference& difference, bool w
     if (i == 0 && with_class) key.add("small", clipped(difference.node_class, 200));
     row.add("td", clipped(describe_fact(difference.key, value), kLongestValue), i == 0 ? "" : "name");
     row.add("td", grouped(nodes.size()), "number");
-    const Element which =
-        row.add("td", i == 0 && nodes.size() > 8 ? "all others" : folded_within(nodes, kLongestHostList));
+    const Element which = row.add("td", i == 0 && nodes.size() > 8 && listed == difference.variants.size()
+                                            ? "all others"
+                                            : folded_within(nodes, kLongestHostList));
     if (last && listed < difference.variants.size())
       which.add("small", counted(difference.variants.size() - listed, "more value") + " in the JSON report");
   }

@@ -16,6 +16,7 @@ namespace {
 // What fits a laptop's screen below the verdict.
 constexpr std::size_t kMostLines = 10;
 constexpr std::size_t kFewestClauseLines = 4;
+constexpr std::size_t kLongestNodes = 32;
 constexpr std::size_t kMostRemarks = 6;
 
 using Causes = std::vector<const Cause*>;
@@ -47,6 +48,7 @@ std::size_t add_unmet_clauses(Element header, const Dossier& dossier, std::size_
     const Element subject = row.add("td");
     if (!clause->label.empty()) subject.add("span", clipped(clause->label, 30) + "\u2002", "name");
     subject.text(clipped(clause->subject, 80));
+    if (clause->subject.size() + clause->help.size() < 60) subject.add("span", "\u2002" + clause->help, "aside");
     row.add("td", clipped(clause->required, 80), "right");
     row.add("td", clause->measured.empty() ? "nothing" : clipped(clause->measured, 60), "right");
     row.add("td", clause->margin, "number name");
@@ -57,13 +59,18 @@ std::size_t add_unmet_clauses(Element header, const Dossier& dossier, std::size_
 }
 
 void add_cause(Element table, const Cause& cause) {
-  const Finding& finding = cause.first();
   const Element row = table.add("tr");
-  const Element where = row.add("td", clipped(folded_within(cause.nodes, 22), 60), "name");
-  if (cause.nodes.size() > 2 && fold_hosts(cause.nodes).size() <= 22)
-    where.add("span", " " + counted(cause.nodes.size(), "node"), "aside");
-  const Element why = row.add("td", clipped(finding.headline, 100), "line");
-  if (cause.findings.size() == 1) why.add("span", "\u2002" + clipped(finding.message, 200), "aside");
+  const std::string nodes = fold_hosts(cause.nodes);
+  const Element where = row.add("td", "", "name line");
+  if (nodes.size() <= kLongestNodes)
+    where.text(nodes);
+  else
+    where.text(counted(cause.nodes.size(), "node"))
+        .add("span", "\u2002" + clipped(folded_within(cause.nodes, 16), 60), "aside");
+  const SharedFinding& first = cause.findings.front();
+  const std::string example = first.nodes.size() < cause.nodes.size() ? "as on " + first.nodes.front() + ": " : "";
+  row.add("td", title_of(cause), "line")
+      .add("span", "\u2002" + clipped(example + first.finding->message, 200), "aside");
 }
 
 std::size_t add_causes(Element header, const std::string& caption, const Causes& causes, std::size_t most) {

@@ -21,10 +21,10 @@ std::string sources_of(const Run& run) {
 
 void add_provenance(const Outline& outline, const Dossier& dossier) {
   const Run& run = dossier.run;
-  const Element section = outline.add(
-      "Provenance",
-      "The results file, results.h5, holds every sample and criterion. \u201cshakedown judge\u201d works out "
-      "the same verdict from it anywhere, and \u201csha256sum\u201d tells whether a copy is the one reported here.");
+  const Element section = outline.add("Provenance",
+                                      "results.h5 holds every sample. From it, and from the criteria and baseline "
+                                      "named here, \u201cshakedown judge\u201d works out the same verdict anywhere. "
+                                      "\u201csha256sum\u201d tells whether a copy is the file reported on.");
   const Element facts = add_facts(section.set("class", "whole"));
   if (!dossier.digest.empty()) add_fact(facts, "SHA-256 of the results").add("code", dossier.digest, "name");
   add_fact(

@@ -28,6 +28,18 @@ void add_status(Element cell, const Cause& cause) {
     add_badge(cell, cause.verdict());
 }
 
+std::string title_of(const Cause& cause) {
+  std::string title = fmt::format(" {} ", clipped(cause.first().headline, 150));
+  for (const std::string_view acronym : {"CPU", "GPU", "DIMM", "NVMe"})
+    for (const char* after : {" ", ":"})
+      if (const std::size_t at = title.find(fmt::format(" {}{}", lower_case(acronym), after)); at != std::string::npos)
+        title.replace(at + 1, acronym.size(), acronym);
+  // The name of a metric or a fact stays as it is typed.
+  if (title[1] >= 'a' && title[1] <= 'z' && title.find('.') > title.find(' ', 1))
+    title[1] = static_cast<char>(title[1] - 'a' + 'A');
+  return std::string(trimmed(title));
+}
+
 ContractLimits contract_limits(const Dossier& dossier, const FigureVerdict& figure) {
   ContractLimits limits;
   for (const std::size_t index : dossier.matcher.candidates(figure.row)) {

@@ -61,6 +61,9 @@ void add_appendix(const Outline& outline, const Dossier& dossier);
 void add_status(Element cell, const ClauseRow& clause);
 void add_status(Element cell, const Cause& cause);
 
+// Its headline as a heading: "Memory: missing DIMM on numa1".
+std::string title_of(const Cause& cause);
+
 // The limits on every single figure that hold for this one: the tightest on each side.
 struct ContractLimits {
   std::optional<double> min;

@@ -27,6 +27,10 @@ double length_of(const MeasurementTable& table, const FigureVerdict& figure) {
   return times.empty() ? 0 : times.back() - times.front();
 }
 
+bool stopped_early(const MeasurementTable& table, const FigureVerdict& figure, double longest) {
+  return length_of(table, figure) < 0.9 * longest;
+}
+
 struct Timeline {
   double length = 0;
   std::size_t points = 2;
@@ -77,7 +81,7 @@ std::vector<const FigureVerdict*> singled_out(const MeasurementTable& table, Fig
   for (const FigureVerdict* figure : figures)
     if (const auto suspect = suspects.find(table.node[figure->row]);
         suspect != suspects.end() && !table.sample_times(figure->row).empty() &&
-        (suspect->second == 0 || length_of(table, *figure) < 0.9 * length))
+        (suspect->second == 0 || stopped_early(table, *figure, length)))
       ranked.emplace(figure->verdict == Verdict::fail ? -1 : suspect->second, figure);
   std::vector<const FigureVerdict*> chosen;
   std::set<std::string_view> nodes;
@@ -100,10 +104,15 @@ LineChart chart_of(const MeasurementTable& table, const FigureRow& row,
   chart.lines[0].band = "least to greatest";
   if (figures.size() == 1) return chart;
   chart.lines[0].name = "median of " + grouped(figures.size());
-  for (const FigureVerdict* figure : singled_out(table, figures, timeline.length, suspects))
-    chart.lines.emplace_back(line_of(table, {&figure, 1}, timeline, false)).name =
-        clipped(describe_place(table.node[figure->row], table.part[figure->row]), 60) +
-        (length_of(table, *figure) < 0.9 * timeline.length ? ", which stopped early" : "");
+  for (const FigureVerdict* figure : singled_out(table, figures, timeline.length, suspects)) {
+    ChartLine& line = chart.lines.emplace_back(line_of(table, {&figure, 1}, timeline, false));
+    line.name = clipped(describe_place(table.node[figure->row], table.part[figure->row]), 60);
+    if (!stopped_early(table, *figure, timeline.length)) continue;
+    line.name += ", which stopped early";
+    const auto last = std::find_if(line.points.rbegin(), line.points.rend(),
+                                   [](const ChartPoint& point) { return !std::isnan(point.y); });
+    if (last != line.points.rend()) last->failed = true;
+  }
   return chart;
 }
 

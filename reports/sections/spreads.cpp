@@ -18,6 +18,8 @@ constexpr std::size_t kMostRows = 400;
 constexpr std::size_t kMostDots = 16;
 constexpr std::size_t kMostLimits = 6;
 constexpr double kWidth = 320;
+constexpr double kLeft = 20;
+constexpr double kRight = kWidth - 36;
 constexpr double kBase = 25;  // the height of the bars' foot
 constexpr double kTallest = 20;
 constexpr double kBinWidth = 3;
@@ -86,10 +88,11 @@ void add_strip(Element cell, const FigureRow& row, const Limits& limits) {
     extent.add(value);
   for (const std::set<double>* set : {&limits.contract, &limits.fleet})
     for (const double limit : *set) extent.add(limit);
-  const Scale x({.unit = row.metric.unit, .kind = Axis::Kind::fitted}, extent, 4, kWidth - 4, 4);
+  Scale x({.unit = row.metric.unit, .kind = Axis::Kind::fitted}, extent, kLeft, kRight, 5);
+  x.shorten_labels();
   const Element svg = add_svg(cell, kWidth, kBase + 18, "The spread of " + row.name());
   add_path(svg, "axis",
-           segment_outline(4, kBase, kWidth - 4, kBase) + add_tick_labels(svg, x, kWidth, kBase, kBase, "minor"));
+           segment_outline(kLeft, kBase, kRight, kBase) + add_tick_labels(svg, x, kWidth, kBase, kBase, "minor"));
   add_values(svg, x, spread);
   for (const double limit : limits.fleet) add_path(svg, "mark", segment_outline(x(limit), 0, x(limit), kBase));
   for (const double limit : limits.contract)
@@ -159,10 +162,10 @@ void add_spreads(const Outline& outline, const Dossier& dossier) {
     return row->swept.empty() && (row->points.front().measured > 1 || row->points.front().judged > 0);
   });
   const Element section = outline.add(
-      "Figures",
-      fmt::format(
-          "Each figure is the median of its samples. One marked \u201crecorded\u201d was held against no limit.{}",
-          with_strips ? " Each row has its own axis, which need not start at zero." : ""));
+      "Figures", fmt::format("Each figure is the median of its samples. One marked \u201crecorded\u201d was held "
+                             "against no limit, and one that is \u201ctolerated\u201d is outside a limit that is "
+                             "advisory, waived or only for a share of the nodes.{}",
+                             with_strips ? " Each row has its own axis, which need not start at zero." : ""));
   note_fewer(section, rows.size(), dossier.figures.size());
   if (with_strips) add_strip_legend(section.add("div", "", "lead"));
   std::vector<Heading> headings{{"Metric"},

@@ -53,7 +53,7 @@ TEST_F(Browser, ShowsAndPrintsRunsOfEverySize) {
                 AllOf(HasSubstr("PASS"), HasSubstr(" of " + words + " passed."), Not(HasSubstr("to pull"))));
     const Rendering& failed = rendered.at("fail-" + std::to_string(nodes));
     const auto says_it_all = AllOf(HasSubstr("FAIL"), HasSubstr(" of " + words + " failed"), HasSubstr("to pull"),
-                                   HasSubstr("at least 150 GB/s"), HasSubstr("n00001"), HasSubstr("memory: "));
+                                   HasSubstr("at least 150 GB/s"), HasSubstr("n00001"), HasSubstr("Memory: "));
     EXPECT_THAT(failed.first, says_it_all);
     EXPECT_THAT(failed.printed.substr(0, failed.printed.find('\f')), says_it_all);
   }

@@ -182,7 +182,7 @@ TEST(HtmlReport, LeadsWithTheVerdictTheClausesAndTheNodesToPull) {
   EXPECT_THAT(page.text("//header"),
               AllOf(HasSubstr("FAIL2 of 2 nodes failed.1 of 2 required clauses failed."),
                     HasSubstr("at least 100 GFlop/s50 GFlop/s-50%"), HasSubstr("2 nodes to pull"),
-                    HasSubstr("n002memory: wrong answer on numa1")));
+                    HasSubstr("n002Memory: wrong answer on numa1")));
   EXPECT_THAT(page.text("//section[@id='findings']//tbody[2]"), EndsWith("Reproduce: shakedown bench cg"));
   EXPECT_THAT(page.text("//section[@id='clauses']//tbody/tr[1]"), HasSubstr("at least 100 GFlop/s50 GFlop/sn001-50%"));
   EXPECT_THAT(page.text("//section[@id='inventory']"), HasSubstr("256 GiB"));
