@@ -92,10 +92,10 @@ void measure_job(Crew& crew, const Buffers& buffers, const std::vector<int>& mem
   blank.peers = nodes;
   blank.parameters.insert({{"nodes", std::to_string(nodes.size())}, {"ranks", std::to_string(members.size())}});
 
+  context.progress(fmt::format("{} ranks", members.size()));
   for (const Call& call : calls_of(context.arguments(), members.size(), buffers.incoming().size())) {
     const std::string stage = fmt::format("{} of {} on {} ranks", call.metric->name,
                                           format_quantity(static_cast<double>(call.bytes), "B"), members.size());
-    context.progress(stage);
     crew.begin("in " + stage, rule.limit);
     const Figure figure =
         figure_of(blank, *call.metric, call.bytes, member ? time_call(call, ranks, buffers, rule) : Transfers());

@@ -1,12 +1,12 @@
 // How long a small MPI job takes to start, and whether several can run on a node at once. An adapter with few hardware
 // contexts, as with PSM, may give them all to the first job.
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <deque>
 #include <filesystem>
-#include <thread>
 
 #include "benchmarks/context.hpp"
 #include "benchmarks/network/list.hpp"
@@ -37,7 +37,7 @@ const DurationParameter kStartLimit({.name = "patience",
                                      .default_value = "60",
                                      .min = 0.1,
                                      .max = 3600});
-const PathParameter kHold({.name = "hold", .help = "be one of those jobs, and run for as long as this path exists"});
+const PathParameter kHold({.name = "hold", .help = "be one of those jobs, and stay until this pipe is closed"});
 
 const Metric kStartUp{.name = "launch.start_up",
                       .unit = "s",
@@ -48,7 +48,7 @@ const Metric kStartUp{.name = "launch.start_up",
 const Metric kAtOnce{
     .name = "launch.jobs_at_once", .subsystem = "network", .help = "the small MPI jobs that ran on the node together"};
 
-// A job that stays until it is released. It watches a descriptor of ours by name, so it also ends if we are killed.
+// A job that stays until it is released. It reads a pipe of ours to its end, so it also ends if we are killed.
 class HeldJob {
  public:
   explicit HeldJob(const Arguments& arguments) : process_(command(arguments)) {}
@@ -62,7 +62,7 @@ class HeldJob {
   Seconds age() const { return Clock::now() - start_; }
   bool is_running() { return !(ending_ = process_.wait_for({})); }
 
-  void release() { hold_.reader = Descriptor(); }
+  void release() { hold_.writer = Descriptor(); }
   void await_end(Seconds limit) { process_.wait_for(limit); }
 
   // Why it is not running.
@@ -98,13 +98,14 @@ class HeldJob {
 };
 
 void be_held(const Context& context, const std::filesystem::path& hold) {
+  const Descriptor pipe(hold, O_RDONLY);
   const int ranks = static_cast<int>(context.ranks().sum(1));
   if (ranks != kRanksInJob)
     throw InputError("MPI counts {} ranks and not {}; the launcher probably belongs to another MPI library", ranks,
                      kRanksInJob);
   if (context.ranks().rank() == 0)
     Descriptor(dup(STDOUT_FILENO), "standard output").write_all(fmt::format("{}\n", kReady));
-  for (std::error_code gone; std::filesystem::exists(hold, gone);) std::this_thread::sleep_for(5 * kPoll);
+  pipe.read_all();
   for (const Metric& metric : {kStartUp, kAtOnce})
     context.record({.metric = metric.name, .samples = single_sample(1), .verification = Verification::passed()});
 }

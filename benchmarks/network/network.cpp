@@ -99,9 +99,9 @@ void run(Context& context) {
   for (const Round& round : pair_by_node(context.nodes())) {
     std::optional<Crew::End> end = crew.join(round, buffers);
     for (const std::string& sweep : sweeps) {
+      context.progress(sweep);
       for (const std::size_t bytes : sizes) {
         const std::string stage = fmt::format("{} at {}", sweep, format_quantity(static_cast<double>(bytes), "B"));
-        context.progress(stage);
         crew.begin("in " + stage, rule.limit);
         std::vector<Figure> figures;
         if (end) {

@@ -64,7 +64,7 @@ std::pair<Passage, Figure> Proof::prove(const Crew::End& end) const {
   if (!passage.carriers.empty()) figure.provenance["carriers"] = joined(passage.carriers, ",");
   for (const Port& port : read_ports(files_))
     if (std::ranges::count(passage.carriers, port.name()) > 0) figure.provenance.merge(port.facts());
-  figure.provenance["cpu"] = std::to_string(crew_.cpu_of(crew_.ranks().rank()));
+  if (crew_.spans_nodes()) figure.provenance["cpu"] = std::to_string(crew_.cpu_of(crew_.ranks().rank()));
   return {passage, figure};
 }
 
