@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <optional>
@@ -233,8 +234,10 @@ class Explainer {
   // The smaller switches come first: of two, both have the same uplinks.
   void blame_uplinks() {
     if (!set_.matrix) return;
+    const auto nodes = static_cast<std::size_t>(std::ranges::count_if(out_, std::not_fn(&Group::empty)));
     for (const Leaf& leaf : leaves()) {
-      if (leaf.nodes < 2) continue;
+      // With one node on either side, that node is the smaller explanation.
+      if (leaf.nodes < 2 || leaf.nodes + 2 > nodes) continue;
       std::vector<Group> sides;
       for (const Group& side : leaf.uplinks)
         if (Group open = remaining(side); is_bad_throughout(open)) sides.push_back(std::move(open));

@@ -121,9 +121,14 @@ class LinkJudge {
   // Damaged data is never cleared by a good link: either end may have bad memory.
   void name_suspects(const LinkSet& set, const std::vector<std::pair<const Fault*, Finding>>& undecided) {
     const std::vector<std::string>& names = gathered_.wiring.nodes;
+    std::vector<bool> in_doubt(set.links.size());
+    for (const auto& [fault, finding] : undecided)
+      for (const std::uint32_t index : fault->explanation.links) in_doubt[index] = true;
+    // In a matrix, a link that is slow for a known reason would have shown a slow node too.
     std::vector<bool> cleared(names.size());
-    for (const MeasuredLink& link : set.links)
-      if (!figures_[link.figure].slow) cleared[link.from] = cleared[link.to] = true;
+    for (std::size_t index = 0; index < set.links.size(); ++index)
+      if (const MeasuredLink& link = set.links[index]; set.matrix ? !in_doubt[index] : !figures_[link.figure].slow)
+        cleared[link.from] = cleared[link.to] = true;
     for (const auto& [fault, finding] : undecided)
       for (const std::uint32_t index : fault->explanation.links) {
         const MeasuredLink& link = set.links[index];

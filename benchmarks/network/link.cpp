@@ -163,8 +163,7 @@ Transfers Link::bandwidth_of_slowest(std::size_t bytes, Flow flow, const Stoppin
   return windows(bytes, flow, rule, true);
 }
 
-std::uint64_t Link::send_known_volume(std::size_t bytes) const {
-  const std::size_t each = std::min(bytes, buffers_->outgoing().size());
+std::uint64_t Link::send_known_volume(std::size_t bytes, std::size_t each) const {
   const auto start = Clock::now();
   std::uint64_t sent = 0;
   do {

@@ -45,7 +45,7 @@ std::pair<Passage, Figure> Proof::prove(const Crew::End& end) const {
   const bool share_memory = pair.same_node().size() == 2;
   const std::string its_obstacle = pair.all_gather(obstacle_to_transport(arguments, files_))[1 - pair.rank()];
   const Traffic before = read_traffic(files_);
-  const std::uint64_t bytes = end.link.send_known_volume(kKnownBytes);
+  const std::uint64_t bytes = end.link.send_known_volume(kKnownBytes, kProofMessageBytes);
   pair.barrier();
   Passage passage = passage_of(before, read_traffic(files_), bytes, share_memory);
   if (passage.transport == Transport::unknown) {

@@ -21,7 +21,7 @@ inline const IntegerParameter kSeed(
 // A copy of `parameter` with another default.
 template <class Typed>
 Typed with_default(Typed parameter, const char* value) {
-  parameter.default_value.emplace(value);
+  parameter.default_value = std::string(value);
   return parameter;
 }
 

@@ -1,16 +1,16 @@
 #include <gmock/gmock.h>
 #include <sys/mman.h>
 
-#include <atomic>
 #include <deque>
-#include <mutex>
 #include <set>
 #include <thread>
 
-#include "benchmarks/network/buffers.hpp"
+#include "benchmarks/network/collective_calls.hpp"
+#include "platform/files.hpp"
 #include "tests/benchmarks/measure.hpp"
 #include "tests/benchmarks/network/pretended_node.hpp"
 #include "tests/benchmarks/network/sysfs_tree.hpp"
+#include "tests/eventually.hpp"
 
 namespace {
 
@@ -37,14 +37,15 @@ int MPI_Isend(const void* buf, int count, MPI_Datatype datatype, int dest, int t
               MPI_Request* request) {
   return PMPI_Isend(on_the_wire(buf, count), count, datatype, dest, tag, comm, request);
 }
-int MPI_Alltoall(const void* sendbuf, int sendcount, MPI_Datatype sendtype, void* recvbuf, int recvcount,
-                 MPI_Datatype recvtype, MPI_Comm comm) {
-  return PMPI_Alltoall(sendbuf, sendcount == damaged_length ? 1 : sendcount, sendtype, recvbuf,
-                       recvcount == damaged_length ? 1 : recvcount, recvtype, comm);
+int MPI_Ialltoall(const void* sendbuf, int sendcount, MPI_Datatype sendtype, void* recvbuf, int recvcount,
+                  MPI_Datatype recvtype, MPI_Comm comm, MPI_Request* request) {
+  return PMPI_Ialltoall(sendbuf, sendcount == damaged_length ? 1 : sendcount, sendtype, recvbuf,
+                        recvcount == damaged_length ? 1 : recvcount, recvtype, comm, request);
 }
-int MPI_Allreduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
-  return PMPI_Allreduce(sendbuf, recvbuf, count, datatype,
-                        datatype == MPI_FLOAT && 4 * count == damaged_length ? MPI_MAX : op, comm);
+int MPI_Iallreduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm,
+                   MPI_Request* request) {
+  return PMPI_Iallreduce(sendbuf, recvbuf, count, datatype,
+                         datatype == MPI_FLOAT && 4 * count == damaged_length ? MPI_MAX : op, comm, request);
 }
 
 namespace shakedown {
@@ -200,32 +201,24 @@ TEST_F(Network, SamplesRoundsAboveASetSizeAndKeepsDamageToItsDirection) {
 
 TEST_F(Network, SaysWhoIsAwaitedAndHasKeptWhatWasFinished) {
   one_node_each();
-  std::atomic<bool> stalled = false;
-  std::string awaited;
+  const std::filesystem::path missed = world.all_gather(tree.path().string())[0] + "/missed";
   int kept = 0;
-  int kept_at_stall = 0;
-  // It hangs in the first latency test, which comes after the round's bandwidths.
+  int kept_before_hang = -1;
+  // It hangs in its first test of latency, which comes after that round's bandwidths, until its partner says so.
   on_send = [&](int bytes) {
-    while (bytes == 8 && first && !stalled) std::this_thread::sleep_for(Seconds(0.01));
-  };
-  const Benchmark& links = find_benchmark("links");
-  std::mutex mutex;
-  const auto record = [&](const Measurement& one) {
-    const std::scoped_lock lock(mutex);
-    kept += one.metric == "network.pair_bandwidth" ? 1 : 0;
+    if (bytes != 8 || !first || kept_before_hang >= 0) return;
+    kept_before_hang = kept;
+    EXPECT_TRUE(eventually([&] { return std::filesystem::exists(missed); }));
   };
   const auto stall = [&](const Stall& report) {
-    const std::scoped_lock lock(mutex);
-    if (report.awaited.find("in round") == std::string::npos || stalled) return;
-    awaited = report.awaited;
-    kept_at_stall = kept;
-    stalled = !first || kept > 0;
+    if (report.awaited.starts_with("n0 in round")) write_whole(missed, "");
   };
-  run_benchmark(
-      links, Arguments(links.parameters, {{"size", "64"}, {"seconds", "0.001"}, {"patience", "2"}, {"retests", "0"}}),
-      world, {.record = record, .stall = stall});
-  EXPECT_THAT(world.all_gather(awaited), testing::Contains(testing::StartsWith("n0 in round")));
-  EXPECT_EQ(kept_at_stall > 0, first);
+  const Benchmark& links = find_benchmark("links");
+  const Facts given{{"size", "64"}, {"seconds", "0.001"}, {"patience", "1"}, {"retests", "0"}};
+  run_benchmark(links, Arguments(links.parameters, given), world,
+                {.record = [&](const Measurement& one) { kept += one.metric == "network.pair_bandwidth" ? 1 : 0; },
+                 .stall = stall});
+  EXPECT_EQ(kept_before_hang > 0, first);
 }
 
 TEST_F(Network, CollectivesGrowWithTheJob) {
@@ -242,11 +235,16 @@ TEST_F(Network, CollectivesGrowWithTheJob) {
 }
 
 TEST_F(Network, CollectivesAreVerified) {
-  if (size > std::ssize(Topology::here().cores())) GTEST_SKIP() << "ranks that share a core make other calls";
+  const Benchmark& collectives = find_benchmark("collectives");
+  const Arguments arguments(collectives.parameters, {});
+  const Sink sink;
+  const Buffers buffers(Context(collectives, arguments, world, sink, Caller::user), 1024);
+  world.yield_while_waiting();  // so that it makes the calls that are damaged
   damaged_length = 64;
-  for (const auto& [metric, measurements] : run("collectives", {{"min-size", "32"}, {"max-size", "64"}}))
-    for (Measurement measurement : measurements)
-      EXPECT_EQ(measurement.outcome, measurement.parameters["bytes"] == "64" ? Outcome::wrong_answer : Outcome::ok);
+  for (const auto time : {time_allreduce, time_alltoall}) {
+    EXPECT_EQ(time(world, buffers, 32, {Seconds(0.001)}).verification.outcome, Outcome::ok);
+    EXPECT_EQ(time(world, buffers, 64, {Seconds(0.001)}).verification.outcome, Outcome::wrong_answer);
+  }
 }
 
 TEST_F(Network, BisectionAndCongestion) {
