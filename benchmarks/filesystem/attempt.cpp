@@ -57,8 +57,8 @@ Roster roster_of(const Context& context, const Communicator& team) {
 // The hosting nodes also sweep for one another, in case the one whose directory was used has hung.
 std::vector<std::string> directories_to_sweep(const Roster& roster) {
   std::vector<std::string> names{scratch_name(Context::owner(), roster.token, roster.node())};
-  for (int host = 0; roster.node() < kHostingNodes && host < std::min<int>(kHostingNodes, std::ssize(roster.nodes));
-       ++host)
+  const int hosts = std::min(kHostingNodes, static_cast<int>(roster.nodes.size()));
+  for (int host = 0; roster.node() < hosts && host < hosts; ++host)
     if (host != roster.node()) names.push_back(scratch_name(Context::owner(), roster.token, host));
   return names;
 }

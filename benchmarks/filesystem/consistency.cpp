@@ -57,7 +57,8 @@ bool has_time(const Trial& trial, int round, Clock::time_point start) {
 void until_right(const Trial& trial, Clock::time_point start, const std::function<void()>& look) {
   while (true) {
     try {
-      return look();
+      look();
+      return;
     } catch (Fault& fault) {
       constexpr std::array kPassing{"vanished_file", "short_file", "stale_data", "zeros", "stuck_lock"};
       if (std::ranges::find(kPassing, fault.cause) == kPassing.end()) throw;
@@ -79,7 +80,7 @@ void check_closed_files(Trial& trial) {
   const auto start = Clock::now();
   for (int round = 0; trial.team.any(has_time(trial, round, start) && delays.size() < kMostSamples); ++round) {
     const auto file = [&](int member, std::uint64_t turn) {
-      const Stamp stamp = stamp_of(trial, closed, member, 2 * round + turn);
+      const Stamp stamp = stamp_of(trial, closed, member, 2 * delays.size() + turn);
       return SmallFile{trial.directory(), stamp, kClosedBytes + turn,
                        fmt::format("{}.{}", data_name(stamp.file), round)};
     };

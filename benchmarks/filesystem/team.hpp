@@ -63,7 +63,7 @@ class Team : public Roster {
   double max(double value, Among among = Among::all);
   bool any(bool value) { return max(value ? 1 : 0) > 0; }
   // Records what has been noted so far, which otherwise happens only if the attempt succeeds. Collective.
-  void publish() { ask(Ask::publish); }
+  void publish() const { ask(Ask::publish); }
   // The seconds spent in all the above.
   double waited() const { return waited_; }
 

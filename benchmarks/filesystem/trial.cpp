@@ -153,7 +153,10 @@ void Trial::settle(const std::function<void(int writer)>& again) {
     if (witness.writer_node != team.node()) ++involved[team.node()];
   }
   team.sum(counts);
-  if (witnesses_.empty()) return team.meet();
+  if (witnesses_.empty()) {
+    team.meet();  // never returns, since others throw
+    return;
+  }
 
   Fault fault = witnesses_.front().fault;
   const double pairs = std::accumulate(wrote.begin(), wrote.end(), 0.0);

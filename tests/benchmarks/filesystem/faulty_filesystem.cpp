@@ -176,6 +176,7 @@ int list(const char* /*path*/, void* listing, fuse_fill_dir_t add, off_t /*offse
          fuse_readdir_flags /*flags*/) {
   DIR* stream = fdopendir(openat(handle(info).descriptor, ".", O_RDONLY | O_DIRECTORY));
   if (!stream) return -errno;
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): no flag
   while (const dirent* entry = readdir(stream)) add(listing, entry->d_name, nullptr, 0, {});
   return closedir(stream);
 }
