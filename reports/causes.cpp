@@ -10,6 +10,9 @@
 namespace shakedown {
 namespace {
 
+constexpr std::size_t kMostRemarks = 2;
+constexpr std::size_t kMostExamples = 10;
+
 // In falling order of what a reader needs to know.
 int weight(const Finding& finding) {
   if (finding.verdict == Verdict::fail) return finding.cause == to_string(Outcome::wrong_answer) ? 0 : 1;
@@ -31,9 +34,8 @@ std::string Cause::status() const {
 }
 
 std::size_t Cause::told(std::size_t most) const {
-  constexpr std::size_t kMostRemarks = 2;
-  const bool remark = verdict() == Verdict::pass && first().waiver.empty();
-  return std::min({findings.size(), most, remark ? kMostRemarks : most});
+  if (verdict() == Verdict::pass && first().waiver.empty()) most = std::min(most, kMostRemarks);
+  return findings.size() <= most ? findings.size() : std::min(most, kMostExamples);
 }
 
 std::vector<Cause> causes_of(const Judgement& judgement) {

@@ -26,7 +26,7 @@ struct Cause {
   Verdict verdict() const { return first().verdict; }
   // "FAIL", "INCOMPLETE", "waived", "advisory" or "note".
   std::string status() const;
-  // How many of its findings to tell in full, given room for `most`. What decides nothing gets little.
+  // How many of its findings to tell in full, given room for `most`: all, or else a few as examples.
   std::size_t told(std::size_t most) const;
 };
 

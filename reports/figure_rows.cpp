@@ -9,6 +9,7 @@
 #include <tuple>
 #include <utility>
 
+#include "acceptance/matching.hpp"
 #include "acceptance/wording.hpp"
 #include "reports/summary.hpp"
 #include "store/likeness.hpp"
@@ -153,7 +154,7 @@ bool FigureRow::has_verdict() const { return verdict() != Verdict::pass || total
 
 std::string FigureRow::status() const {
   if (has_verdict()) return capitals(verdict());
-  return total(&Spread::measured) == 0 ? "n/a" : "recorded";
+  return applies() ? "recorded" : "n/a";
 }
 
 std::string FigureRow::describe_share_judged() const {
@@ -206,8 +207,8 @@ std::vector<FigureRow> figure_rows(const Run& run, const Judgement& judgement) {
 std::vector<const FigureRow*> most_telling(std::vector<const FigureRow*> rows, std::size_t most) {
   if (rows.size() <= most) return rows;
   const auto rank = [](const FigureRow* row) {
-    return std::tuple(row->verdict() != Verdict::fail, row->verdict() == Verdict::pass,
-                      row->metric.better == Better::neither, !row->has_verdict(), row);
+    return std::tuple(row->verdict() != Verdict::fail, row->verdict() == Verdict::pass, !row->applies(),
+                      !is_speed(&row->metric), !row->has_verdict(), row);
   };
   std::ranges::sort(rows, {}, rank);
   rows.resize(most);

@@ -40,6 +40,8 @@ struct FigureRow {
   Verdict verdict() const;
   // False if it was only recorded, or does not apply.
   bool has_verdict() const;
+  // False if there was nothing to measure, and nobody expected there to be.
+  bool applies() const { return has_verdict() || total(&Spread::measured) > 0; }
   // "PASS", "FAIL", "INCOMPLETE", "recorded" or "n/a".
   std::string status() const;
   // "1 of 23 judged"; empty if all were, or none.
@@ -57,8 +59,8 @@ struct FigureRow {
 // In the order of Run::metrics. They point into the judgement.
 std::vector<FigureRow> figure_rows(const Run& run, const Judgement& judgement);
 
-// At most `most` of the rows, in their order. Those that did not pass are kept first, then those that have a better
-// direction and were judged, then those that only have one.
+// At most `most` of the rows, in their order. Those that did not pass are kept first, then speeds, and last
+// those that do not apply.
 std::vector<const FigureRow*> most_telling(std::vector<const FigureRow*> rows, std::size_t most);
 
 template <class Wanted>

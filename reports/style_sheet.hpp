@@ -35,7 +35,7 @@ dl, dd, figure { margin: 0; }
 dt, th { color: var(--soft); font-size: .72rem; font-weight: 700; letter-spacing: .05em; text-transform: uppercase; }
 dd { overflow-wrap: anywhere; }
 .particulars { display: flex; flex-wrap: wrap; gap: .4rem 2.6rem; }
-.tiles { display: grid; grid-template-columns: repeat(auto-fill, minmax(12.5rem, 1fr)); gap: .6rem; margin: 1.1rem 0 .8rem; break-inside: avoid; }
+.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(11.5rem, 1fr)); gap: .6rem; margin: 1.1rem 0 .8rem; break-inside: avoid; }
 .tiles div { padding: .6rem .85rem; background: var(--wash); }
 .tiles dd { font-size: 1.4rem; font-weight: 700; line-height: 1.3; }
 .verdict { display: flex; flex-wrap: wrap; gap: .3rem 1.8rem; align-items: center; margin: 1.1rem 0 0; padding: .8rem 1.4rem;

@@ -133,11 +133,13 @@ std::vector<std::string> qualifications(const Run& run, const Judgement& judgeme
   std::vector<std::string> sentences;
   if (const std::size_t waived = std::reduce(judgement.waived.begin(), judgement.waived.end()); waived > 0)
     sentences.push_back(fmt::format("{} {} waived.", counted(waived, "finding"), waived == 1 ? "was" : "were"));
-  for (const Tolerance& tolerance : run.terms.tolerances)
-    sentences.push_back(
-        fmt::format("Like nodes may differ by {} in {}.", describe_share(tolerance.gap), tolerance.metric));
   sentences.push_back(coverage(judgement));
   sentences.insert(sentences.end(), judgement.notes.begin(), judgement.notes.end());
+  std::vector<std::string> gaps;
+  gaps.reserve(run.terms.tolerances.size());
+  for (const Tolerance& tolerance : run.terms.tolerances)
+    gaps.push_back(describe_share(tolerance.gap) + " in " + tolerance.metric);
+  if (!gaps.empty()) sentences.push_back(fmt::format("Like nodes may differ by {}.", joined(gaps, ", ")));
   return sentences;
 }
 

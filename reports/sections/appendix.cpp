@@ -31,6 +31,7 @@ std::vector<Measurement> examples_of(const Dossier& dossier) {
                           .metric = table.metric[first],
                           .parameters = table.parameters[first],
                           .provenance = table.provenance[first]});
+      examples.back().provenance.erase(kCause);
     }
   }
   return examples;
@@ -42,13 +43,14 @@ void add_methods(Element section, const Dossier& dossier) {
   section.add("h3", dossier.run.nodes.size() > 1 ? "How the figures were measured, on the first node that has each"
                                                  : "How the figures were measured");
   const auto listed = first_of(methods, kMostMethods, section);
-  const Element facts = add_facts(section);
+  const Element table = section.add("table").add("tbody");
   const auto line = [](const std::vector<std::string>& pieces) {
     return clipped(joined(pieces, " \u00b7 "), kLongestText);
   };
   for (const Method& method : listed) {
-    const Element cell = add_fact(facts, clipped(method.metrics, 300));
-    cell.add("code", clipped(method.command, kLongestText));
+    const Element cell = table.add("tr").add("td");
+    cell.add("code", clipped(method.command, kLongestText), "name");
+    cell.add("div", clipped(method.metrics, 600));
     cell.add("small", line(method.facts));
     for (const Variant& variant : method.variants)
       cell.add("div", clipped(variant.figures, 300)).add("small", line(variant.facts));

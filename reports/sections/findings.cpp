@@ -13,18 +13,19 @@ namespace {
 constexpr std::size_t kMostCauses = 1000;
 // Told in full. The nodes of the others are still named under their cause.
 constexpr std::size_t kMostFindings = 200;
+constexpr std::size_t kFewFindings = 5;
 constexpr std::size_t kMostSymptoms = 4;
 constexpr std::size_t kNarrowHostList = 19;
 constexpr std::size_t kRoomForHostLists = 2'000'000;
 
-void add_finding(Element rows, const SharedFinding& shared, bool with_command) {
+void add_finding(Element rows, const SharedFinding& shared, bool with_symptoms, bool with_command) {
   const Finding& finding = *shared.finding;
   const Element row = rows.add("tr");
   row.add("td", folded_within(shared.nodes, kNarrowHostList), "name").add("small", clipped(finding.part, 200));
   const Element what = row.add("td").set("colspan", "2");
   what.add("p", clipped(finding.message, kLongestText));
   // Nodes that share a message need not share its symptoms.
-  if (shared.nodes.size() == 1) {
+  if (with_symptoms && shared.nodes.size() == 1) {
     const std::size_t told = std::min(finding.symptoms.size(), kMostSymptoms);
     for (std::size_t i = 0; i < told; ++i) {
       const Finding& symptom = finding.symptoms[i];
@@ -37,7 +38,7 @@ void add_finding(Element rows, const SharedFinding& shared, bool with_command) {
 }
 
 void add_cause(Element table, const Cause& cause, std::size_t most, std::size_t room) {
-  const Element rows = table.add("tbody", "", cause.told(most) <= 6 ? "whole" : "");
+  const Element rows = table.add("tbody", "", cause.told(most) <= kFewFindings ? "whole" : "");
   const Element head = rows.add("tr", "", "cause");
   const Element title = head.add("td", title_of(cause), "name").set("colspan", "2");
   if (cause.nodes.size() > 1) title.add("span", "\u2002" + counted(cause.nodes.size(), "node"), "aside");
@@ -50,11 +51,11 @@ void add_cause(Element table, const Cause& cause, std::size_t most, std::size_t 
                 (cause.findings[i].nodes.size() == 1 || fold_hosts(cause.findings[i].nodes).size() <= kNarrowHostList);
     const bool next_says_it =
         i + 1 < told && cause.findings[i + 1].finding->command == cause.findings[i].finding->command;
-    add_finding(rows, cause.findings[i], !next_says_it);
+    add_finding(rows, cause.findings[i], told <= kFewFindings, !next_says_it);
   }
   if (all_named) return;
   const Element row = rows.add("tr");
-  row.add("td", told == cause.findings.size() ? "" : grouped(cause.findings.size() - told) + " more like these",
+  row.add("td", told == cause.findings.size() ? "" : grouped(cause.findings.size() - told) + " more in the JSON report",
           "soft");
   row.add("td", "In all: " + folded_within(cause.nodes, cause.verdict() == Verdict::pass ? kLongestHostList : room),
           "hosts")
@@ -65,9 +66,7 @@ void add_cause(Element table, const Cause& cause, std::size_t most, std::size_t 
 
 void add_findings(const Outline& outline, const Dossier& dossier) {
   if (dossier.causes.empty()) return;
-  const Element section = outline.add("Findings",
-                                      "Grouped by their likely cause, the gravest first. Where not all are told in "
-                                      "full, the JSON report has the rest.");
+  const Element section = outline.add("Findings", "Grouped by their likely cause, the gravest first.");
   for (const Verdict verdict : {Verdict::fail, Verdict::incomplete}) {
     const std::vector<std::string> hosts = hosts_with(dossier.judgement, verdict);
     if (hosts.size() < 2) continue;

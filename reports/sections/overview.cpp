@@ -21,10 +21,12 @@ constexpr std::size_t kMostRemarks = 6;
 
 using Causes = std::vector<const Cause*>;
 
+// Less the finding that only says that there are more.
 Causes causes_with(const Dossier& dossier, Verdict verdict, bool on_hosts) {
   Causes found;
   for (const Cause& cause : dossier.causes)
-    if (cause.verdict() == verdict && cause.on_hosts == on_hosts) found.push_back(&cause);
+    if (cause.verdict() == verdict && cause.on_hosts == on_hosts && cause.first().cause != "more")
+      found.push_back(&cause);
   return found;
 }
 
@@ -106,8 +108,21 @@ void add_what_stands_against(Element header, const Dossier& dossier) {
   const std::size_t failed = hosts_with(dossier.judgement, Verdict::fail).size();
   left -=
       std::min(left, add_causes(header, counted(failed, "node") + " to pull", pull, room(4, shared.empty() ? 0 : 2)));
+  if (std::ranges::any_of(pull, [&](const Cause* cause) {
+        return cause->nodes.size() > std::max<std::size_t>(dossier.run.nodes.size() / 2, 4);
+      }))
+    header.add(
+        "p",
+        "Most nodes fail alike. Before pulling any, look at what they share: a setting, a part or the limit itself.",
+        "soft");
   left -= std::min(left, add_causes(header, "Shared parts at fault", shared, room(3, 0)));
   add_causes(header, "Not fully measured", open, room(3, 0));
+}
+
+std::string title_for(const std::vector<std::string>& nodes) {
+  const std::string folded = fold_hosts(nodes);
+  if (folded.empty() || folded.size() > 44) return counted(nodes.size(), "node");
+  return (nodes.size() == 1 ? "Node " : "Nodes ") + folded;
 }
 
 std::vector<Labelled> key_figures(const Dossier& dossier) {
@@ -133,15 +148,14 @@ std::vector<Labelled> key_figures(const Dossier& dossier) {
 
 Element add_overview(Element body, const Dossier& dossier) {
   const Run& run = dossier.run;
-  const std::string nodes = fold_hosts(run.nodes);
+
   std::vector<Labelled> particulars{{"Nodes", grouped(run.nodes.size())},
                                     {"Started", format_time(run.started)},
                                     {"Duration", format_span(run.finished - run.started)}};
   if (!dossier.digest.empty())
     particulars.push_back({"Results, SHA-256", std::string(dossier.digest.substr(0, 16)) + "\u2026"});
   const Element header =
-      add_masthead(body, "Test report \u00b7 " + clipped(run.name, 60),
-                   nodes.empty() || nodes.size() > 48 ? counted(run.nodes.size(), "node") : nodes, particulars);
+      add_masthead(body, "Test report \u00b7 " + clipped(run.name, 60), title_for(run.nodes), particulars);
   const Element words = add_banner(header, dossier.judgement.verdict, capitals(dossier.judgement.verdict),
                                    headline(dossier.judgement, true));
   const std::vector<std::string> remarks = qualifications(run, dossier.judgement);

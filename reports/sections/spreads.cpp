@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <set>
+#include <tuple>
 
 #include "acceptance/wording.hpp"
 #include "reports/drawing.hpp"
@@ -153,35 +155,58 @@ void add_strip_legend(Element parent) {
   add_path(add_key(legend, "limit drawn from like nodes"), "mark", "M18 0v12");
 }
 
+// By subsystem, in the order in which these first come, and in each the speeds before the readings.
+void sort_by_subsystem(std::vector<const FigureRow*>& rows) {
+  std::map<std::string_view, std::size_t> places{{"", 0}};
+  for (const FigureRow* row : rows) places.emplace(row->metric.subsystem, places.size());
+  std::ranges::sort(rows, {}, [&](const FigureRow* row) {
+    return std::tuple(places.at(row->metric.subsystem), !is_speed(&row->metric), row);
+  });
+}
+
+void add_figure_table(Element section, const Dossier& dossier, const std::vector<const FigureRow*>& rows) {
+  const bool with_strips = std::ranges::any_of(rows, [](const FigureRow* row) {
+    return row->swept.empty() && (row->points.front().measured > 1 || row->points.front().judged > 0);
+  });
+  const Element note = section.add("p", "Each figure is the median of its samples.", "soft lead");
+  if (!std::ranges::all_of(rows, &FigureRow::has_verdict))
+    note.text(" One that is \u201crecorded\u201d was held against no limit.");
+  if (std::ranges::any_of(rows, [](const FigureRow* row) { return row->total(&Spread::excused) > 0; }))
+    note.text(" One that is \u201ctolerated\u201d is outside a limit, but fails no node by itself.");
+  std::vector<Heading> headings{{"Metric"},
+                                {dossier.run.nodes.size() > 1 ? "Median and range" : "Measured", "number"},
+                                {"Result", "number tight"}};
+  if (with_strips) {
+    note.text(" Each row has its own axis, which need not start at zero.");
+    add_strip_legend(section.add("div", "", "lead"));
+    headings.insert(headings.begin() + 2, {"Spread and limits", "strip"});
+  }
+  const Element table = add_table(section, headings).set("class", "figures");
+  for (std::string_view subsystem; const FigureRow* row : rows) {
+    if (row->metric.subsystem != subsystem)
+      table.add("tr", "", "cause")
+          .add("th", clipped(row->metric.subsystem, 100))
+          .set("colspan", std::to_string(headings.size()));
+    subsystem = row->metric.subsystem;
+    add_row(table, dossier, *row, with_strips);
+  }
+}
+
 }  // namespace
 
 void add_spreads(const Outline& outline, const Dossier& dossier) {
   if (dossier.figures.empty()) return;
-  const auto rows = most_telling(rows_where(dossier.figures, [](const FigureRow&) { return true; }), kMostRows);
-  const bool with_strips = std::ranges::any_of(rows, [](const FigureRow* row) {
-    return row->swept.empty() && (row->points.front().measured > 1 || row->points.front().judged > 0);
-  });
-  const Element section = outline.add(
-      "Figures", fmt::format("Each figure is the median of its samples. One marked \u201crecorded\u201d was held "
-                             "against no limit, and one that is \u201ctolerated\u201d is outside a limit that is "
-                             "advisory, waived or only for a share of the nodes.{}",
-                             with_strips ? " Each row has its own axis, which need not start at zero." : ""));
-  note_fewer(section, rows.size(), dossier.figures.size());
-  if (with_strips) add_strip_legend(section.add("div", "", "lead"));
-  std::vector<Heading> headings{{"Metric"},
-                                {dossier.run.nodes.size() > 1 ? "Median and range" : "Measured", "number"},
-                                {"Result", "number tight"}};
-  if (with_strips) headings.insert(headings.begin() + 2, {"Spread and limits", "strip"});
-  const Element table = add_table(section, headings).set("class", "figures");
-  const std::string* subsystem = nullptr;
-  for (const FigureRow* row : rows) {
-    if (!row->metric.subsystem.empty() && (!subsystem || *subsystem != row->metric.subsystem))
-      table.add("tr", "", "cause")
-          .add("th", clipped(row->metric.subsystem, 100))
-          .set("colspan", std::to_string(headings.size()));
-    subsystem = &row->metric.subsystem;
-    add_row(table, dossier, *row, with_strips);
-  }
+  const Element section = outline.add("Figures");
+  const auto all = rows_where(dossier.figures, [](const FigureRow& row) { return row.applies(); });
+  auto rows = most_telling(all, kMostRows);
+  sort_by_subsystem(rows);
+  note_fewer(section, rows.size(), all.size());
+  if (!rows.empty()) add_figure_table(section, dossier, rows);
+  std::vector<std::string> absent;
+  for (const FigureRow& row : dossier.figures)
+    if (!row.applies()) absent.push_back(describe(row.name(), row.parameters));
+  if (!absent.empty())
+    section.add("p", clipped("Not applicable here: " + joined(absent, ", ") + ".", kLongestText), "soft minor");
 }
 
 }  // namespace shakedown
