@@ -25,12 +25,13 @@ class OnLattice : public Repeated {
     backend = gpu ? make_gpu_backend(problem, *gpu) : make_cpu_backend(problem);
   }
 
-  std::vector<Region> make_inputs(std::uint64_t seed) override {
+  void make_inputs(std::uint64_t seed) override {
     const Extents lattice = backend->problem().gauge.lattice;
-    backend->replace_gauge(seeded_gauge_field(lattice, seed));
     source = seeded_spinor_field(backend->problem().action, lattice, seed);
     backend->fill(Field::source, source);
-    return {{"the source", backend->stored(Field::source)}, {"the links", backend->stored_links(kOdd)}};
+    seal({"the source", backend->stored(Field::source)});
+    backend->replace_gauge(seeded_gauge_field(lattice, seed));
+    seal({"the links", backend->stored_links(kOdd)});
   }
 
   double flops(Work work) const {
@@ -89,12 +90,11 @@ class GpuHops final : public OnLattice {
   // Holds -h. A step adds its `self` place by place, so the parity of the field does not matter.
   static constexpr Field kFirst = Field::solution;
 
-  std::vector<Region> make_inputs(std::uint64_t seed) override {
-    std::vector<Region> inputs = OnLattice::make_inputs(seed);
+  void make_inputs(std::uint64_t seed) override {
+    OnLattice::make_inputs(seed);
     backend->run(bare_hop(backend->problem().action));
     backend->run({.out = kFirst, .self = Field::odd, .scale = Factor::minus_one});
-    inputs.push_back({"the first result", backend->stored(kFirst)});
-    return inputs;
+    seal({"the first result", backend->stored(kFirst)});
   }
 
   bool start() override {
@@ -125,10 +125,9 @@ class Solves final : public OnLattice {
   Solves(Gpu* gpu, const Extents& lattice) : OnLattice(gpu, "the solve", kSolved, Precision::double_, lattice) {}
 
  private:
-  std::vector<Region> make_inputs(std::uint64_t seed) override {
-    std::vector<Region> inputs = OnLattice::make_inputs(seed);
-    inputs.push_back({"the links", backend->stored_links(kEven)});
-    return inputs;
+  void make_inputs(std::uint64_t seed) override {
+    OnLattice::make_inputs(seed);
+    seal({"the links", backend->stored_links(kEven)});
   }
 
   bool start() override {

@@ -53,13 +53,14 @@ class Products final : public Repeated {
   }
 
   // Integers wrap round at 2^64, where an odd weight still shows any one wrong entry.
-  std::vector<Region> make_inputs(std::uint64_t seed) override {
+  void make_inputs(std::uint64_t seed) override {
     for (std::size_t column = 0; column < side_; ++column) weights_[column] = random_word(3 * seed, column) | 1;
     std::vector<std::uint64_t> mixed(depth_);
     make_matrix(b_, 3 * seed + 1, [&](auto column, auto row, int value) { mixed[row] += value * weights_[column]; });
+    seal(region("the second factor", b_));
     expected_.assign(side_, 0);
     make_matrix(a_, 3 * seed + 2, [&](auto column, auto row, int value) { expected_[column] += value * mixed[row]; });
-    return {region("the first factor", a_), region("the second factor", b_)};
+    seal(region("the first factor", a_));
   }
 
   bool start() override {

@@ -26,8 +26,8 @@ class Repeated : public Exercise {
   // `name` goes into sentences: "the hop".
   Repeated(Gpu* gpu, std::string name) : sweeper_(gpu), name_(std::move(name)) {}
 
-  // Makes the inputs, and says where they are.
-  virtual std::vector<Region> make_inputs(std::uint64_t seed) = 0;
+  // Calls seal() for each as soon as it is made.
+  virtual void make_inputs(std::uint64_t seed) = 0;
   // Checks a result by a method that shares no code with the work. If it leaves the results that every step must give,
   // it returns true; otherwise the first step's set the standard.
   virtual bool start() = 0;
@@ -35,6 +35,7 @@ class Repeated : public Exercise {
   // They depend on all that a step computed.
   virtual std::vector<Region> results() = 0;
 
+  void seal(const Region& input) { inputs_.push_back({input, sweeper_.digest(input.bytes)}); }
   // As is done after every step.
   void check_results();
   // For those above to report what they find by themselves.
@@ -46,7 +47,6 @@ class Repeated : public Exercise {
     Digest digest;
   };
 
-  std::vector<Seal> sealed(const std::vector<Region>& regions) const;
   void check(const std::vector<Seal>& seals) const;
 
   WordSweeper sweeper_;

@@ -147,9 +147,9 @@ TEST(Crew, NamesACoreThatHangsAndGoesOnWithoutIt) {
 struct Copy : Repeated {
   Copy() : Repeated(nullptr, "the copy") {}
 
-  std::vector<Region> make_inputs(std::uint64_t seed) override {
+  void make_inputs(std::uint64_t seed) override {
     input = seed;
-    return {{"the input", std::as_bytes(std::span(&input, 1))}};
+    seal({"the input", std::as_bytes(std::span(&input, 1))});
   }
   bool start() override { return false; }
   void work(Meter& /*meter*/) override { output = input; }
