@@ -1,6 +1,7 @@
 #include "platform/memory.hpp"
 
 #include <fmt/format.h>
+#include <link.h>
 #include <linux/mempolicy.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -9,7 +10,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <system_error>
@@ -59,7 +62,34 @@ std::uint64_t allocation() {
   return mebibytes == 0 ? UINT64_MAX : mebibytes << 20;
 }
 
+// For dl_iterate_phdr: settles the code if this object holds it.
+int settle_in(dl_phdr_info* object, std::size_t /*size*/, void* function) {
+  const auto address = reinterpret_cast<std::uintptr_t>(function);
+  const auto page = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
+  for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+    const std::uintptr_t start = object->dlpi_addr + segment.p_vaddr;
+    if (segment.p_type != PT_LOAD || address - start >= segment.p_filesz) continue;
+    const std::uintptr_t first = (address - std::min(address - start, kHugePage / 2)) / page * page;
+    const std::size_t bytes = std::min(kHugePage, (start + segment.p_filesz - first) / page * page);
+    char* const code = static_cast<char*>(function) - (address - first);
+    // Never freed, since others may be given the addresses that its pages leave.
+    static const Pages* const pages = new Pages(kHugePage);
+    char* const copy = pages->as<char>().data();
+    std::memcpy(copy, code, bytes);
+    __builtin___clear_cache(copy, copy + bytes);
+    if (mprotect(copy, bytes, PROT_READ | PROT_EXEC) == 0)
+      mremap(copy, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, code);
+    return 1;
+  }
+  return 0;
+}
+
 }  // namespace
+
+void settle_code_near(const void* function) {
+  static std::once_flag once;
+  std::call_once(once, [&] { dl_iterate_phdr(settle_in, const_cast<void*>(function)); });
+}
 
 std::uint64_t memory_budget(const fs::path& root) {
   const auto available = number_in(root / "proc/meminfo", "MemAvailable:");

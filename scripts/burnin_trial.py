@@ -43,7 +43,7 @@ def find_arrays(pid: int, memory: int) -> dict[str, list[range]]:
     for first, last, flags in re.findall(
         r"^(\w+)-(\w+) .*?^VmFlags:(.*?)$", maps, re.MULTILINE | re.DOTALL
     ):
-        if "hg" not in flags.split():
+        if not {"hg", "wr"} <= set(flags.split()):
             continue
         start = int(first, 16)
         data = os.pread(memory, int(last, 16) - start, start).rstrip(b"\0")

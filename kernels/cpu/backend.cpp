@@ -75,6 +75,7 @@ class CpuBackend final : public HostBackend {
 
 template <class T>
 CpuBackend<T>::CpuBackend(Problem given) : HostBackend(std::move(given)) {
+  settle_code_near(reinterpret_cast<const void*>(loops_.hop));
   for (const Parity parity : {kEven, kOdd}) {
     cold_hops_[parity] = find_cold_hops(stencil_, parity, kRecentBlocks);
     own_ghosts_[parity] = ghosts_by_block(stencil_, parity);

@@ -47,5 +47,16 @@ TEST(Pages, AreZeroedAndAligned) {
   EXPECT_TRUE(std::ranges::all_of(words, [](int word) { return word == 0; }));
 }
 
+TEST(Code, StillRunsOnceItHasLeftThePageCache) {
+  const auto* function = reinterpret_cast<const void*>(&memory_budget);
+  settle_code_near(function);
+  EXPECT_GT(memory_budget(), 0U);
+  std::string found;
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);)
+    if (std::stoull(line, nullptr, 16) <= reinterpret_cast<std::uintptr_t>(function)) found = line;
+  EXPECT_NE(found.find(" r-xp 00000000 00:00 0"), std::string::npos) << found;
+}
+
 }  // namespace
 }  // namespace shakedown
