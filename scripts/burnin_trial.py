@@ -74,7 +74,7 @@ def disturb(
         if child.poll() is not None and "burning in" not in log.read_text():
             sys.exit(f"no burn-in began: {log.read_text()}")
         time.sleep(0.02)
-    time.sleep(chance.uniform(0, SECONDS / 2))
+    time.sleep(chance.uniform(0, SECONDS))
     # While it stands still, nothing can change the byte between our read and our write.
     child.send_signal(signal.SIGSTOP)
     if child.returncode is not None:
@@ -119,7 +119,9 @@ def main() -> int:
     options = parser.parse_args()
     if options.flips < 1:
         parser.error("--flips must be at least 1")
-    command = [options.program, "bench", "burnin", "--json", "--gpus=0"]
+    # One cycle, with no wait before it.
+    command = [options.program, "bench", "burnin", "--json", "--cycle=8", "--unison"]
+    command += ["--gpus=0"]
     command += [f"--seconds={SECONDS}", f"--threads={options.threads}", "--memory=8MiB"]
 
     passed = True
