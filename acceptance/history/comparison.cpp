@@ -71,7 +71,7 @@ std::vector<Row> rows_of(const Comparison& comparison, std::span<const Metric> m
     }
   }
   std::ranges::sort(rows, {}, [](const Row& row) {
-    return std::tuple(prominence(row.key.metric), without_size(row.key),
+    return std::tuple(prominence(row.key.metric), !is_rate(row.metric), without_size(row.key),
                       parse_number(fact_of(row.key.likeness, kSweptParameter)));
   });
   return rows;

@@ -172,8 +172,8 @@ class Summary {
     }
     const double together = number_in(key.likeness, "nodes", number_in(key.likeness, kJobNodes, 1));
     figure.speeds.job_nodes = static_cast<int>(std::clamp(together, 1.0, 1e9));
-    figure.speeds.assumed_spread =
-        std::hypot(std::max(kLeastAssumedSpread, gathered.metric->least_gap / 2), std::fmax(errors.mean(), 0));
+    figure.speeds.assumed_spread = std::hypot(std::max(kLeastAssumedSpread, gathered.metric->least_gap / 2),
+                                              std::min(std::fmax(errors.mean(), 0), 0.5));
     if (figure.on_gpu && watts.mean() > 0) figure.gpu_watts = watts.mean();
     return figure;
   }

@@ -95,8 +95,13 @@ std::vector<Change> changes_of(const History& history, std::vector<Effect> effec
   return changes;
 }
 
-void add_suspicions(Trend& trend, const Curve& curve, const FleetCourse& course) {
-  if (curve.successor) return;
+bool is_stale(const History& history, int run, const TrendRules& rules) {
+  return history.runs.back().time - history.runs[run].time > rules.untested_after;
+}
+
+// A figure that is no longer measured could never clear one.
+void add_suspicions(Trend& trend, const Curve& curve, const FleetCourse& course, const TrendRules& rules) {
+  if (curve.successor || is_stale(*trend.history, curve.fleet.back().run, rules)) return;
   const auto worse = [&](const Lurch& lurch) { return direction_of(*curve.metric, lurch.size) == Direction::worse; };
   std::set<NodeId> all;
   std::map<int, std::pair<Lurch, std::set<NodeId>>> by_onset;
@@ -145,7 +150,7 @@ std::vector<Untested> untested_of(const Trend& trend, const TrendRules& rules) {
     never.erase(name);
     const std::optional<int> run = last[node];
     if (trend.concerned[node] && name != kClusterNode && name != kSchedulerNode &&
-        (!run || history.runs.back().time - history.runs[*run].time > rules.untested_after))
+        (!run || is_stale(history, *run, rules)))
       by_run[run].push_back(name);
   }
   for (const std::string& name : rules.excluded) never.erase(name);
@@ -184,7 +189,7 @@ Trend find_trend(const History& history, const TrendRules& rules, std::vector<Sk
       std::erase_if(effect.members, [&](const Member& member) { return !trend.concerned[member.node]; });
       if (!effect.members.empty()) effects.push_back(std::move(effect));
     }
-    add_suspicions(trend, curve, course);
+    add_suspicions(trend, curve, course, rules);
     for (std::size_t i = 0; i < curve.nodes.size(); ++i) {
       if (!trend.concerned[curve.nodes[i]]) continue;
       ++trend.lines;

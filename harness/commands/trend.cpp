@@ -66,7 +66,7 @@ class Collector {
 
   History finish() {
     History history = std::move(builder_).finish();
-    if (history.runs.empty() && !skipped.empty()) throw InputError("{}", skipped.front().reason);
+    if (seen_.empty() && !skipped.empty()) throw InputError("{}", skipped.front().reason);
     if (history.runs.empty()) throw InputError("--since: no run is as recent as {}", format_time(since_));
     const std::vector<std::string> names(metrics_.begin(), metrics_.end());
     for (const std::string& pattern : options_.metrics)

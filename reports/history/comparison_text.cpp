@@ -38,8 +38,10 @@ void write_figure(Columns& table, const Comparison& comparison, const Row& row) 
     const auto known = std::ranges::count_if(row.cells, [&](const Cell& cell) { return cell.per.contains(basis); });
     if (basis != Basis::node && (known < 2 || row.weight == 0)) continue;
     if (basis != Basis::node) label = "  " + basis_words(comparison, basis);
-    for (std::size_t index = 0; const Cell& cell : row.cells) {
-      std::vector<std::string> cells{std::exchange(label, ""), comparison.systems[index++].name, "none", "", "", ""};
+    for (std::size_t index = 0; index < row.cells.size(); ++index) {
+      const Cell& cell = row.cells[index];
+      if (!cell.figure && row.weight == 0) continue;
+      std::vector<std::string> cells{std::exchange(label, ""), comparison.systems[index].name, "none", "", "", ""};
       if (const auto measure = cell.per.find(basis); measure != cell.per.end()) {
         cells[2] = format_quantity(measure->second.value * basis_scale(basis), row.metric.unit);
         if (const std::optional<Ratio>& ratio = measure->second.ratio) {
