@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "acceptance/classes.hpp"
 #include "acceptance/history/inventory_log.hpp"
 #include "acceptance/history/ratio.hpp"
 #include "store/inventory_facts.hpp"
@@ -36,7 +37,7 @@ std::optional<double> mean_if_any(const NodeValues& counts) {
 
 }  // namespace
 
-Facts configuration_of(const Run& run, const std::map<std::string, Facts>& inventory) {
+Facts configuration_of(const Run& run, std::span<const std::string> nodes) {
   std::map<std::string, std::vector<std::string>> values;
   const auto add = [&](const std::string& key, const std::string& value) {
     std::vector<std::string>& known = values[key];
@@ -45,8 +46,8 @@ Facts configuration_of(const Run& run, const std::map<std::string, Facts>& inven
       known.push_back(value);
   };
   if (!run.plan.empty()) add(kVersionFact, run.version);
-  for (const auto& [node, facts] : inventory)
-    for (const auto& [key, value] : facts)
+  for (const std::string& node : nodes)
+    for (const auto& [key, value] : inventory_of(run.inventory, node))
       if (tells_systems_apart(key)) add(without_address(key), value);
   for (const Facts& provenance : run.measurements.provenance.labels())
     for (const char* key : {"instruction_set", "transport", "page_cache"})
@@ -62,7 +63,7 @@ Facts configuration_of(const Run& run, const std::map<std::string, Facts>& inven
   return configuration;
 }
 
-std::optional<double> cores_per_node(const Run& run, const std::map<std::string, Facts>& inventory) {
+std::optional<double> cores_per_node(const Run& run, std::span<const std::string> nodes) {
   const MeasurementTable& table = run.measurements;
   std::vector<double> present;
   for (const Facts& provenance : table.provenance.labels()) present.push_back(count_in(provenance, "cores_present"));
@@ -71,16 +72,19 @@ std::optional<double> cores_per_node(const Run& run, const std::map<std::string,
     if (const double cores = present[table.provenance.codes()[row]]; cores > 0) seen[table.node[row]] = cores;
 
   NodeValues counts;
-  for (const auto& [node, facts] : inventory)
+  for (const std::string& node : nodes) {
+    const Facts& facts = inventory_of(run.inventory, node);
     if (const double cores = std::max({count_in(facts, "cpu.cores"), count_in(facts, "cpu.cores_online"), seen[node]});
         cores > 0)
       counts.values.push_back(cores);
+  }
   return mean_if_any(counts);
 }
 
-std::optional<double> gpus_per_node(const std::map<std::string, Facts>& inventory) {
+std::optional<double> gpus_per_node(const Run& run, std::span<const std::string> nodes) {
   NodeValues counts;
-  for (const auto& [node, facts] : inventory) {
+  for (const std::string& node : nodes) {
+    const Facts& facts = inventory_of(run.inventory, node);
     const auto working = std::ranges::count_if(
         facts, [](const auto& fact) { return fact.first.starts_with("gpu.") && fact.first.ends_with(".uuid"); });
     if (const double gpus =

@@ -24,35 +24,46 @@ bool matches(const Weight& weight, const Row& row) {
           std::ranges::includes(weight.parameters, stand_in));
 }
 
-bool share_out(std::vector<Row>& rows, double weight, const std::function<bool(const Row&)>& wanted) {
-  const auto count = std::ranges::count_if(rows, wanted);
-  for (Row& row : rows)
-    if (wanted(row)) row.weight += weight / static_cast<double>(count);
+// Of each metric, the reference's own figures are the workload, so that one system's oddity spoils nobody else's score.
+// But where the reference may have lost some, those of all systems are owed.
+bool share_out(Comparison& comparison, double weight, const std::function<bool(const Row&)>& wanted) {
+  std::set<std::string> settled;
+  for (const Row& row : comparison.rows)
+    if (row.cells.front().figure && wanted(row)) settled.insert(row.key.metric);
+  for (const Fault& fault : comparison.systems.front().faults)
+    for (const std::string& metric : fault.metrics) settled.erase(metric);
+  const auto scored = [&](const Row& row) {
+    return wanted(row) && (row.cells.front().figure || !settled.contains(row.key.metric));
+  };
+  const auto count = std::ranges::count_if(comparison.rows, scored);
+  for (Row& row : comparison.rows)
+    if (scored(row)) row.weight += weight / static_cast<double>(count);
   return count > 0;
 }
 
 // MFlops per node if any system has them, or else everything.
-void weigh_by_default(std::vector<Row>& rows) {
+void weigh_by_default(Comparison& comparison) {
   for (const SolverRates& rates : kSolverRates) {
     bool found = false;
     for (const std::string_view metric : {rates.dwf, rates.asqtad})
-      found |= share_out(rows, 1, [&](const Row& row) {
+      found |= share_out(comparison, 1, [&](const Row& row) {
         return matches({std::string(metric)}, row) && fact_of(row.key.likeness, "precision") != "double";
       });
     if (found) return;
   }
   std::set<std::string> metrics;
-  for (const Row& row : rows) metrics.insert(row.key.metric);
+  for (const Row& row : comparison.rows) metrics.insert(row.key.metric);
   for (const std::string& metric : metrics)
-    share_out(rows, 1, [&](const Row& row) { return row.key.metric == metric; });
+    share_out(comparison, 1, [&](const Row& row) { return row.key.metric == metric; });
 }
 
 // Gives the reason if nobody can have a score.
-std::string weigh(std::vector<Row>& rows, const std::vector<Weight>& weights) {
-  if (weights.empty()) weigh_by_default(rows);
+std::string weigh(Comparison& comparison, const std::vector<Weight>& weights) {
+  std::vector<Row>& rows = comparison.rows;
+  if (weights.empty()) weigh_by_default(comparison);
   std::string obstacle;
   for (const Weight& weight : weights)
-    if (!share_out(rows, weight.weight, [&](const Row& row) { return matches(weight, row); }))
+    if (!share_out(comparison, weight.weight, [&](const Row& row) { return matches(weight, row); }))
       obstacle =
           fmt::format("no system has {}, which {} weighs", describe(weight.metric, weight.parameters), weight.place);
   double total = 0;
@@ -130,7 +141,7 @@ void drop_idle_bases(Score& score, const Comparison& comparison, std::size_t ind
 }  // namespace
 
 void score_systems(Comparison& comparison, const std::vector<Weight>& weights) {
-  const std::string unweighable = weigh(comparison.rows, weights);
+  const std::string unweighable = weigh(comparison, weights);
   const Tally reference = tally_of(comparison, 0);
   std::string unsound = reference.obstacle;
   if (unsound.empty() && !reference.zeros.empty())

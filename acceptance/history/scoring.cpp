@@ -48,6 +48,8 @@ void add_system(Scoring& scoring, const TomlValue& table) {
 Scoring parse_scoring(std::string_view text, const std::string& source) {
   const TomlValue document = parse_toml(text, source);
   document.allow_only({"reference", "currency", "weight", "system"});
+  if (document.items.empty())
+    throw InputError("{}: the file is empty; expected [[weight]] or [[system]] tables", source);
   Scoring scoring;
   if (const TomlValue* reference = document.find("reference")) scoring.reference = reference->as_string();
   if (const TomlValue* currency = document.find("currency")) scoring.currency = currency->as_string();

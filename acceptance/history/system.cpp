@@ -9,6 +9,7 @@
 #include "acceptance/history/configuration.hpp"
 #include "store/inventory_facts.hpp"
 #include "store/likeness.hpp"
+#include "store/link_figures.hpp"
 #include "store/quantity.hpp"
 #include "store/statistics.hpp"
 
@@ -94,7 +95,7 @@ class Summary {
       lost_[place].push_back(row);
       return;
     }
-    if (!metric || metric->better == Better::neither) return;
+    if (!metric || metric->better == Better::neither || table_.parameters[row].contains(kRetest)) return;
     // A count of zero has no ratio.
     if (!valued || (metric->unit.empty() && attempts.figure.value <= 0)) {
       excused_.insert(place);
@@ -203,19 +204,24 @@ System summarise(const Run& run, const SystemTerms& terms, std::vector<Metric>& 
     if (nodes.erase(node) > 0) system.excluded.push_back(node);
   std::ranges::sort(system.excluded);
   system.nodes.assign(nodes.begin(), nodes.end());
-  for (const std::string& node : nodes) system.inventory[node] = inventory_of(run.inventory, node);
-  system.configuration = configuration_of(run, system.inventory);
+  for (const std::string& node : nodes) {
+    Facts& identity = system.identities[node];
+    for (const auto& fact : inventory_of(run.inventory, node))
+      if (fact.first == "cpu.model" || fact.first == "board.name" || kind_of_fact(fact.first) == FactKind::identity)
+        identity.insert(fact);
+  }
+  system.configuration = configuration_of(run, system.nodes);
   system.per_node = terms.per_node;
-  if (!system.per_node.cores) system.per_node.cores = cores_per_node(run, system.inventory);
-  if (!system.per_node.gpus) system.per_node.gpus = gpus_per_node(system.inventory);
+  if (!system.per_node.cores) system.per_node.cores = cores_per_node(run, system.nodes);
+  if (!system.per_node.gpus) system.per_node.gpus = gpus_per_node(run, system.nodes);
   const Summary summary(run, metrics, system);
   return system;
 }
 
 bool are_same_machines(const System& first, const System& second) {
   return first.nodes == second.nodes && std::ranges::all_of(first.nodes, [&](const std::string& node) {
-           const Facts& before = first.inventory.at(node);
-           const Facts& after = second.inventory.at(node);
+           const Facts& before = first.identities.at(node);
+           const Facts& after = second.identities.at(node);
            return before.contains("cpu.model") && after.contains("cpu.model") && !hardware_replaced(before, after);
          });
 }

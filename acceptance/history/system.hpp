@@ -44,8 +44,8 @@ struct System {
   // Parts that are alike are combined, so that nodes with two NUMA domains meet nodes with eight.
   std::map<FigureKey, SystemFigure> figures;
   std::vector<Fault> faults;
-  std::map<std::string, Facts> inventory;
-  Facts configuration;  // hardware, software and method, with the values of all nodes together
+  std::map<std::string, Facts> identities;  // by node: the facts that tell one machine from another
+  Facts configuration;                      // hardware, software and method, with the values of all nodes together
   std::vector<std::string> departures;
 };
 

@@ -54,8 +54,9 @@ std::vector<Coincidence> coincidences(const History& history, const Change& chan
 // Effects on the same nodes, at the same time and in the same direction, are one change.
 std::vector<Change> changes_of(const History& history, std::vector<Effect> effects) {
   std::ranges::sort(effects, {}, [](const Effect& effect) {
-    return std::tuple(effect.state() != State::standing, prominence(effect.curve->key->metric),
-                      -std::abs(effect.move.size), effect.curve, effect.move.began, effect.members.front().node);
+    return std::tuple(effect.direction() != Direction::worse || effect.state() != State::standing,
+                      prominence(effect.curve->key->metric), -std::abs(effect.move.size), effect.curve,
+                      effect.move.began, effect.members.front().node);
   });
   std::vector<Change> changes;
   std::map<std::pair<Direction, std::vector<NodeId>>, std::vector<std::size_t>> by_nodes;

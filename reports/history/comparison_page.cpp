@@ -171,7 +171,9 @@ void add_figures(Element body, const Comparison& comparison) {
     if (known.empty()) continue;
     section.add("h3", "Figures " + basis_words(comparison, basis));
     add_abreast(section, comparison, "Figure", "number", [&](Element table, std::span<const std::size_t> indices) {
-      for (const Row* row : known) add_figure_row(table, *row, basis, indices);
+      for (const Row* row : known)
+        if (std::ranges::any_of(indices, [&](std::size_t index) { return row->cells[index].figure != nullptr; }))
+          add_figure_row(table, *row, basis, indices);
     });
   }
 }

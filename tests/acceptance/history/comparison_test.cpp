@@ -16,7 +16,7 @@ using testing::IsEmpty;
 
 // The systems are named a, b and so on.
 Comparison compared(const std::vector<Run>& runs, const std::string& scoring_text = "") {
-  Scoring scoring = parse_scoring(scoring_text, "scoring.toml");
+  Scoring scoring = scoring_text.empty() ? Scoring{} : parse_scoring(scoring_text, "scoring.toml");
   std::vector<Metric> metrics;
   std::vector<System> systems;
   for (char letter = 'a'; const Run& run : runs) {
@@ -158,7 +158,8 @@ TEST(Compare, UnlikeFiguresAreListedAndNeverScored) {
     if (m.metric == kDwf.name) m.parameters["ls"] = "8";
     if (m.metric == kAsqtad.name) m.provenance["kernel_revision"] = "2";
   });
-  const Comparison comparison = compared({system_of(4, 1), other});
+  const Comparison comparison = compared({system_of(4, 1), other, system_of(4, 3)});
+  EXPECT_NEAR(score_in(comparison, 2), 3, 0.05);
   std::vector<std::string> listed;
   for (const Mismatch& mismatch : comparison.mismatches)
     listed.push_back(mismatch.metrics.at(0) + ": " + describe_differences(mismatch.differences, "to"));
@@ -198,6 +199,15 @@ TEST(Compare, LosingAResultNeverRaisesAScore) {
   }
 }
 
+TEST(Compare, AStepThatCrashedOnTheReferenceIsStillOwed) {
+  shakedown::Run whole = system_of(1, 1);
+  shakedown::Run crashed = whole;
+  whole.measurements.add(measured("n000", kDwf.name, 1e9, {{"precision", "double"}}));
+  crashed.measurements.add(
+      {.node = "n000", .metric = kDwf.name, .parameters = {{"unfinished", "cg"}}, .outcome = Outcome::error});
+  EXPECT_EQ(score_in(compared({crashed, whole}, "weight = [{metric = 'cg.dwf.rate'}]"), 1), 0);
+}
+
 TEST(Compare, TheBuyerMayExcludeANodeButAFileCannotRedefineAMetric) {
   shakedown::Run broken = system_of(4, 1);
   edit(broken, [](Measurement& m) { m.outcome = m.node == "n002" ? Outcome::timeout : m.outcome; });
@@ -216,6 +226,7 @@ TEST(Scoring, RefusesWhatIsAmbiguous) {
   EXPECT_THAT(refused("[[system]]\nname = 'a'\nprice-per-node = '12.500'"),
               HasSubstr("s.toml:3: price-per-node: expected a number"));
   EXPECT_THAT(refused("[[system]]\nname = 'a'\nprice-per-nod = 1"), HasSubstr("did you mean \"price-per-node\""));
+  EXPECT_THAT(refused("# nothing\n"), HasSubstr("is empty"));
   EXPECT_THAT(refused("system = [{name = 'a'}, {name = 'a'}]"), HasSubstr("already"));
   for (const char* weight : {"0", "-1", "nan", "inf"})
     EXPECT_THAT(refused(fmt::format("[[weight]]\nmetric = 'cg.dwf.rate'\nweight = {}", weight)),

@@ -117,7 +117,7 @@ TEST_F(Browser, ShowsTrendsAndComparisons) {
   EXPECT_THAT(pages.at("compare-single").first, HasSubstr("is assumed"));
   EXPECT_THAT(pages.at("compare-many").screen,
               AllOf(HasSubstr(kHostile), HasSubstr("n001 gave a wrong answer"), HasSubstr("ls 16 on incumbent, but 8"),
-                    HasSubstr("48 of the 96 cores")));
+                    HasSubstr("48 of the 96 cores"), HasSubstr("hooli scores 1.")));
 }
 
 }  // namespace
