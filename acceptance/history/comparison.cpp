@@ -100,7 +100,7 @@ void add_mismatches(Comparison& comparison, std::size_t index) {
     const FigureKey* nearest = nullptr;
     for (const FigureKey* key : theirs)
       if (key->metric == row.key.metric &&
-          (!nearest || differences_of(row.key, *key).size() < differences_of(row.key, *nearest).size()))
+          (nearest == nullptr || differences_of(row.key, *key).size() < differences_of(row.key, *nearest).size()))
         nearest = key;
     explained.insert(nearest);
     if (nearest)

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <utility>
 
 #include "store/statistics.hpp"
 
@@ -91,8 +92,7 @@ void gather(std::vector<Effect>& effects, std::vector<Member> loose, std::size_t
   for (const auto& [count, seed] : seeds) {
     const auto fitting = std::ranges::count_if(
         loose, [&, &move = seed](const Member& member) { return fits(member.move, move, least); });
-    if (static_cast<std::size_t>(fitting) >= least_group)
-      absorb(effects.emplace_back(Effect{.move = seed}), loose, least);
+    if (std::cmp_greater_equal(fitting, least_group)) absorb(effects.emplace_back(Effect{.move = seed}), loose, least);
   }
   for (const Member& member : loose) effects.push_back({.move = member.move, .members = {member}});
 }

@@ -93,12 +93,16 @@ Track common_track(std::span<const Track> tracks, int runs) {
   return common;
 }
 
-Move move_of(const Shift& shift, std::span<const int> runs) {
-  return {.began = runs[shift.from + 1],
-          .reached = runs[shift.to],
-          .earliest = runs[shift.earliest] + 1,
-          .latest = runs[shift.latest + 1],
-          .size = shift.size};
+std::vector<Move> moves_along(const Course& course, std::span<const int> runs) {
+  std::vector<Move> moves;
+  moves.reserve(course.shifts.size());
+  for (const Shift& shift : course.shifts)
+    moves.push_back({.began = runs[shift.from + 1],
+                     .reached = runs[shift.to],
+                     .earliest = runs[shift.earliest] + 1,
+                     .latest = runs[shift.latest + 1],
+                     .size = shift.size});
+  return moves;
 }
 
 // The share of the move that had happened by this run.
@@ -175,7 +179,7 @@ class Fleet {
     const Noise noise = noise_of(roughness, roughness, kNoiseFloor * least);
     const Track steady = common.only(without_strays(common.values, noise));
     const Course course = fit_course(steady.values, noise);
-    for (const Shift& shift : course.shifts) moves_.push_back(move_of(shift, steady.runs));
+    moves_ = moves_along(course, steady.runs);
     lurch_ = lurch_of(common, noise, least);
     noise_.resize(runs);
     for (std::size_t i = 0; i < common.runs.size(); ++i)
@@ -261,8 +265,7 @@ class Fleet {
   void correct_noise(std::span<const Explanation> explanations) {
     std::vector<std::vector<double>> errors(noise_.size());
     for (const Explanation& line : explanations) {
-      std::vector<Move> own;
-      for (const Shift& shift : line.course.shifts) own.push_back(move_of(shift, line.steady.runs));
+      const std::vector<Move> own = moves_along(line.course, line.steady.runs);
       for (std::size_t i = 0; const int run : line.steady.runs)
         errors[run].push_back(line.steady.values[i++] - line.course.first_level - total(own, run));
     }
@@ -272,8 +275,7 @@ class Fleet {
 
   std::vector<Move> moves_of(const Explanation& line) const {
     const std::vector<int>& runs = line.steady.runs;
-    std::vector<Move> moves;
-    for (const Shift& shift : line.course.shifts) moves.push_back(move_of(shift, runs));
+    std::vector<Move> moves = moves_along(line.course, runs);
     double level = line.course.first_level;
     std::vector<Move> unseen;  // what the fleet did after the line's last run
     for (int k = 0; k < std::ssize(moves_); ++k) {

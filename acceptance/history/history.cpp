@@ -93,7 +93,7 @@ void HistoryBuilder::add(const std::string& source, const RunOutline& outline) {
 
     auto*& lines = lines_by_codes[{table.metric.codes()[row], table.parameters.codes()[row], table.part.codes()[row],
                                    table.provenance.codes()[row], table.peers[row].size()}];
-    if (!lines && table.parameters[row].contains(kRetest)) continue;  // only suspect links have one
+    if (lines == nullptr && table.parameters[row].contains(kRetest)) continue;  // only suspect links have one
     if (!lines) lines = &history_.figures[{table.metric[row], likeness(table, row), table.part[row]}];
     Line& line = (*lines)[node];
     if (!line.empty() && line.back().run == number) crowded.insert(&line);

@@ -79,8 +79,8 @@ class Summary {
     const std::string& name = table_.metric[row];
     if (std::ranges::binary_search(system_.excluded, table_.node[row])) return;
     const Metric* metric = find_metric(metrics_, name);
-    const bool whole =
-        (metric && metric->kind == MetricKind::shared) || !std::ranges::binary_search(system_.nodes, table_.node[row]);
+    const bool whole = (metric != nullptr && metric->kind == MetricKind::shared) ||
+                       !std::ranges::binary_search(system_.nodes, table_.node[row]);
     const Place place{whole ? std::string_view(kClusterNode) : table_.node[row], name};
     const Outcome outcome = attempts.figure.outcome;
     const bool valued = outcome == Outcome::ok && std::isfinite(attempts.figure.value);
@@ -95,7 +95,7 @@ class Summary {
       lost_[place].push_back(row);
       return;
     }
-    if (!metric || metric->better == Better::neither || table_.parameters[row].contains(kRetest)) return;
+    if (metric == nullptr || metric->better == Better::neither || table_.parameters[row].contains(kRetest)) return;
     // A count of zero has no ratio.
     if (!valued || (metric->unit.empty() && attempts.figure.value <= 0)) {
       excused_.insert(place);

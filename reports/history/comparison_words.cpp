@@ -76,7 +76,7 @@ std::string basis_words(const Comparison& comparison, Basis basis) {
 double basis_scale(Basis basis) { return basis == Basis::price ? 1000 : 1; }
 
 std::string ratio_words(const Ratio& ratio) {
-  const std::string value = fmt::format("{:.{}f}", ratio.value, decimals_for(ratio));
+  std::string value = fmt::format("{:.{}f}", ratio.value, decimals_for(ratio));
   if (ratio.low == ratio.high) return value;
   return fmt::format("{0} ({1:.{3}f} to {2:.{3}f}){4}", value, ratio.low, ratio.high, decimals_for(ratio),
                      ratio.assumed ? "*" : "");

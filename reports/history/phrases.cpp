@@ -24,7 +24,7 @@ std::string some_of(std::span<const std::string> names, std::size_t most) {
 
 std::string some_hosts(std::span<const std::string> nodes) {
   constexpr std::size_t kLongest = 40;
-  const std::string folded = fold_hosts(nodes);
+  std::string folded = fold_hosts(nodes);
   if (folded.size() <= kLongest || nodes.size() == 1) return folded;
   return fmt::format("{} ({})", clipped(folded, kLongest), counted(nodes.size(), "node"));
 }

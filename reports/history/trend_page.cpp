@@ -162,6 +162,7 @@ void add_rating(Element body, const Trend& trend) {
   LineChart chart = chart_over_time("Rating", "flop/s");
   chart.wide = true;
   std::vector<const FigureKey*> keys;
+  keys.reserve(trend.ratings.size());
   for (const RatingCurve& rating : trend.ratings) keys.push_back(rating.dwf);
   for (const RatingCurve& rating : first_of(trend.ratings, kMostOwnLines + 1, section)) {
     ChartLine& line = chart.lines.emplace_back(

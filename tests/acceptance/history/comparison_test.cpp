@@ -161,6 +161,7 @@ TEST(Compare, UnlikeFiguresAreListedAndNeverScored) {
   const Comparison comparison = compared({system_of(4, 1), other, system_of(4, 3)});
   EXPECT_NEAR(score_in(comparison, 2), 3, 0.05);
   std::vector<std::string> listed;
+  listed.reserve(comparison.mismatches.size());
   for (const Mismatch& mismatch : comparison.mismatches)
     listed.push_back(mismatch.metrics.at(0) + ": " + describe_differences(mismatch.differences, "to"));
   EXPECT_THAT(listed, ElementsAre("cg.asqtad.rate: kernel_revision 1 to 2", "cg.dwf.rate: ls 16 to 8"));

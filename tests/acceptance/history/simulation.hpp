@@ -37,7 +37,10 @@ inline double drift(int run, int first, int runs, double each) {
 class NoisyFleet {
  public:
   NoisyFleet(int nodes, unsigned seed) : random_(seed) {
-    for (int node = 0; node < nodes; ++node) nodes_.push_back({1 + 0.02 * normal_(random_), normal_(random_)});
+    for (int node = 0; node < nodes; ++node) {
+      const double level = 1 + 0.02 * normal_(random_);
+      nodes_.emplace_back(level, normal_(random_));
+    }
   }
 
   double next(int node) {
