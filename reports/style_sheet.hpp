@@ -53,7 +53,7 @@ th { padding-bottom: .25rem; border-bottom-color: var(--soft); }
 th:last-child, td:last-child { padding-right: 0; }
 td { overflow-wrap: anywhere; }
 td p { margin: 0; }
-tr, figure, .whole { break-inside: avoid; }
+tr, figure, .whole, .lead { break-inside: avoid; }
 .number, .tight { white-space: nowrap; }
 .number, .right { text-align: right; }
 .right { min-width: 8rem; }
@@ -74,8 +74,8 @@ summary { color: var(--accent); font-size: .84rem; cursor: pointer; }
 .reasons table { table-layout: fixed; }
 .reasons .caption { width: 18.5rem; }
 @media screen { .line { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; } }
-nav ol { display: flex; flex-wrap: wrap; gap: .1rem .85rem; margin: 1rem 0 0; padding: .6rem 0 0; border-top: 1px solid var(--rule);
-         color: var(--soft); font-size: .88rem; list-style-position: inside; }
+nav ol { display: flex; flex-wrap: wrap; gap: .1rem .7rem; margin: 1rem 0 0; padding: .6rem 0 0; border-top: 1px solid var(--rule);
+         color: var(--soft); font-size: .84rem; list-style-position: inside; }
 .findings { table-layout: fixed; }
 .findings .where { width: 11rem; }
 .findings .result { width: 8.5rem; }

@@ -7,6 +7,7 @@ namespace shakedown {
 namespace {
 
 constexpr std::size_t kMostClauses = 1000;
+constexpr std::size_t kRowsOnASheet = 16;
 constexpr std::size_t kMostWaivers = 500;
 
 std::string describe_scope(const Waiver& waiver) {
@@ -64,6 +65,7 @@ void add_clauses(const Outline& outline, const Dossier& dossier) {
                                                      : "Where a clause covers many figures, the one shown is the "
                                                        "worst. Its margin is its distance from the limit, as a "
                                                        "share of the limit, and is negative on the wrong side.");
+  if (dossier.clauses.size() + dossier.run.terms.waivers.size() <= kRowsOnASheet) section.set("class", "whole");
   if (!dossier.clauses.empty()) add_clause_table(section, dossier.clauses);
   add_waivers(section, dossier);
 }

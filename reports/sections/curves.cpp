@@ -31,7 +31,8 @@ void add_limit(LineChart& chart, const FigureRow& sweep, const std::vector<doubl
         {limits.front(), fmt::format("required: {} {}", words, describe_value(limits.front(), sweep.metric))});
     return;
   }
-  ChartLine& line = chart.lines.emplace_back(ChartLine{.name = "required: " + words, .is_limit = true});
+  ChartLine& line =
+      chart.lines.emplace_back(ChartLine{.name = fmt::format("required: {} this", words), .is_limit = true});
   for (std::size_t i = 0; i < limits.size(); ++i) line.points.push_back({sweep.points[i].x, limits[i]});
 }
 

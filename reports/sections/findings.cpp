@@ -16,7 +16,7 @@ constexpr std::size_t kMostFindings = 200;
 constexpr std::size_t kFewFindings = 5;
 constexpr std::size_t kMostSymptoms = 4;
 constexpr std::size_t kNarrowHostList = 19;
-constexpr std::size_t kRoomForHostLists = 2'000'000;
+constexpr std::size_t kRoomForHostLists = 1'000'000;
 
 void add_finding(Element rows, const SharedFinding& shared, bool with_symptoms, bool with_command) {
   const Finding& finding = *shared.finding;
@@ -54,12 +54,13 @@ void add_cause(Element table, const Cause& cause, std::size_t most, std::size_t 
     add_finding(rows, cause.findings[i], told <= kFewFindings, !next_says_it);
   }
   if (all_named) return;
-  const Element row = rows.add("tr");
-  row.add("td", told == cause.findings.size() ? "" : grouped(cause.findings.size() - told) + " more in the JSON report",
-          "soft");
-  row.add("td", "In all: " + folded_within(cause.nodes, cause.verdict() == Verdict::pass ? kLongestHostList : room),
-          "hosts")
-      .set("colspan", "2");
+  const Element row = rows.add("tr", "", "hosts");
+  row.add("td", "In all", "soft");
+  const Element all = row.add("td").set("colspan", "2");
+  add_hosts(all, folded_within(cause.nodes, cause.verdict() == Verdict::pass ? kLongestHostList : room));
+  if (told < cause.findings.size())
+    all.add("small",
+            fmt::format("The JSON report has {} like these.", counted(cause.findings.size() - told, "more finding")));
 }
 
 }  // namespace
@@ -73,7 +74,7 @@ void add_findings(const Outline& outline, const Dossier& dossier) {
     const Element line = section.add("p", "", "hosts");
     line.add("b", fmt::format("{} {}: ", counted(hosts.size(), "node"),
                               verdict == Verdict::fail ? "to pull" : "not fully measured"));
-    line.text(folded_within(hosts, kRoomForHostLists / 4));
+    add_hosts(line, folded_within(hosts, kRoomForHostLists / 2));
   }
   const auto listed = first_of(dossier.causes, kMostCauses, section);
   const std::size_t each = findings_each(listed, kMostFindings);

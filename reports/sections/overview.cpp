@@ -1,9 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
+#include <map>
 #include <set>
 
-#include "acceptance/wording.hpp"
 #include "reports/sections/sections.hpp"
 #include "store/host_list.hpp"
 #include "store/quantity.hpp"
@@ -60,7 +61,23 @@ std::size_t add_unmet_clauses(Element header, const Dossier& dossier, std::size_
   return std::min(unmet, most);
 }
 
-void add_cause(Element table, const Cause& cause) {
+// Causes that have the same nodes share a line.
+std::vector<Causes> lines_of(const Causes& causes) {
+  std::vector<Causes> lines;
+  std::map<std::vector<std::string>, std::size_t> places;
+  for (const Cause* cause : causes) {
+    const std::size_t place = places.try_emplace(cause->nodes, lines.size()).first->second;
+    if (place == lines.size()) lines.emplace_back();
+    lines[place].push_back(cause);
+  }
+  return lines;
+}
+
+void add_line(Element table, const Causes& causes) {
+  const Cause& cause = *causes.front();
+  std::vector<std::string> titles;
+  titles.reserve(causes.size());
+  for (const Cause* one : causes) titles.push_back(title_of(*one));
   const Element row = table.add("tr");
   const std::string nodes = fold_hosts(cause.nodes);
   const Element where = row.add("td", "", "name line");
@@ -71,22 +88,21 @@ void add_cause(Element table, const Cause& cause) {
         .add("span", "\u2002" + clipped(folded_within(cause.nodes, 16), 60), "aside");
   const SharedFinding& first = cause.findings.front();
   const std::string example = first.nodes.size() < cause.nodes.size() ? "as on " + first.nodes.front() + ": " : "";
-  row.add("td", title_of(cause), "line")
+  row.add("td", clipped(joined(titles, "; "), 200), "line")
       .add("span", "\u2002" + clipped(example + first.finding->message, 200), "aside");
 }
 
 std::size_t add_causes(Element header, const std::string& caption, const Causes& causes, std::size_t most) {
   if (causes.empty()) return 0;
   const Element table = add_table(header.add("div", "", "brief reasons"), {{caption, "caption"}, {"Reason"}});
-  const std::size_t listed = causes.size() <= most ? causes.size() : std::max<std::size_t>(most - 1, 1);
-  for (std::size_t i = 0; i < listed; ++i) add_cause(table, *causes[i]);
-  if (listed == causes.size()) return listed;
+  const std::vector<Causes> lines = lines_of(causes);
+  const std::size_t listed = lines.size() <= most ? lines.size() : most - 1;
+  for (std::size_t i = 0; i < listed; ++i) add_line(table, lines[i]);
+  if (listed == lines.size()) return listed;
   std::set<std::string> others;
-  for (std::size_t i = listed; i < causes.size(); ++i) others.insert(causes[i]->nodes.begin(), causes[i]->nodes.end());
-  add_more(table, 2,
-           fmt::format("{}, on {}", counted(causes.size() - listed, "more reason"),
-                       folded_within(std::vector(others.begin(), others.end()), 70)),
-           "Findings");
+  for (std::size_t i = listed; i < lines.size(); ++i)
+    others.insert(lines[i][0]->nodes.begin(), lines[i][0]->nodes.end());
+  add_more(table, 2, "Other reasons, on " + folded_within(std::vector(others.begin(), others.end()), 70), "Findings");
   return listed + 1;
 }
 
@@ -160,7 +176,8 @@ Element add_overview(Element body, const Dossier& dossier) {
                                    headline(dossier.judgement, true));
   const std::vector<std::string> remarks = qualifications(run, dossier.judgement);
   // The first remark is on waivers if there are any, and else on how much was judged.
-  words.add("p", clipped(describe_place(clauses_headline(dossier.clauses), remarks.front()), 300));
+  if (const std::string clauses = clauses_headline(dossier.clauses); !clauses.empty()) words.add("p", clauses);
+  words.add("p", remarks.front());
   add_what_stands_against(header, dossier);
   add_tiles(header, key_figures(dossier));
   for (std::size_t i = 1; i < std::min(remarks.size(), kMostRemarks); ++i)

@@ -32,7 +32,7 @@ void add_provenance(const Outline& outline, const Dossier& dossier) {
       counted(run.measurements.size(), "measurement") + ", " + counted(run.measurements.sample_value.size(), "sample"));
   add_fact(facts, "Program", "shakedown " + clipped(run.version, 200));
   add_fact(facts, "Command").add("code", clipped(run.command, kLongestText));
-  add_fact(facts, "Nodes", folded_within(run.nodes, 4 * kLongestHostList));
+  add_hosts(add_fact(facts, "Nodes"), folded_within(run.nodes, 4 * kLongestHostList));
   add_fact(facts, "Started", format_time(run.started));
   add_fact(facts, "Finished", format_time(run.finished));
   if (const std::string sources = sources_of(run); !sources.empty())

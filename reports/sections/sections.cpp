@@ -52,6 +52,14 @@ ContractLimits contract_limits(const Dossier& dossier, const FigureVerdict& figu
   return limits;
 }
 
+void add_hosts(Element parent, std::string_view list) {
+  for (std::size_t comma = list.find(','); comma != std::string_view::npos; comma = list.find(',')) {
+    parent.text(list.substr(0, comma + 1)).add_void("wbr");
+    list.remove_prefix(comma + 1);
+  }
+  parent.text(list);
+}
+
 void note_fewer(Element section, std::size_t shown, std::size_t count) {
   if (shown < count)
     section.add(

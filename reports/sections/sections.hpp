@@ -74,6 +74,9 @@ struct ContractLimits {
 
 ContractLimits contract_limits(const Dossier& dossier, const FigureVerdict& figure);
 
+// A host list, which wraps at its commas and never within a number.
+void add_hosts(Element parent, std::string_view list);
+
 // Says that only `shown` of `count` are here, if so, those that matter most being among them.
 void note_fewer(Element section, std::size_t shown, std::size_t count);
 
