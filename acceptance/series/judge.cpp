@@ -86,6 +86,9 @@ Finding finding_of(const Run& run, Subject subject) {
   });
   Finding finding = finding_of(run, subject.sagging.front());
   if (some_cores) finding.part = fold_hosts(cores);
+  finding.subsystem =
+      finding.parameters.contains("device") ? "gpu" : find_metric(run.metrics, finding.metric)->subsystem;
+  finding.headline = finding.subsystem + ": slowed down under load";
   for (const std::uint32_t sensor : subject.sensors)
     finding.message += change_of(table, sensor, subject.sagging.front());
   constexpr std::size_t kMostSymptoms = 16;

@@ -10,6 +10,9 @@ namespace shakedown::burnin {
 namespace {
 
 constexpr std::uint64_t kPage = 4096;
+// Allowances for the program and its libraries, and for each GPU's CUDA and cuBLAS.
+constexpr double kProgramBytes = 32 << 20;
+constexpr double kDriverBytes = 512 << 20;
 
 }  // namespace
 
@@ -22,8 +25,8 @@ Equipment::Equipment(const Arguments& arguments, const Resources& resources, int
     throw InputError("{}: at most {} sites", kGpuSites.name, qcd::kMostLocalSites / 4);
   gpu_solves_ = qcd::tiled_with(gpu_hops_, 4);
   matrix_side_ = 16 * static_cast<int>(std::clamp<std::int64_t>(qcd::volume(gpu_hops_) / 256, 1, 256));
-  working_bytes_ = cores_ * lattice_bytes(false, kCoreHops, kCoreSolves) +
-                   gpus * (lattice_bytes(true, gpu_hops_, gpu_solves_) + product_bytes(matrix_side_));
+  working_bytes_ = kProgramBytes + cores_ * lattice_bytes(false, kCoreHops, kCoreSolves) +
+                   gpus * (kDriverBytes + lattice_bytes(true, gpu_hops_, gpu_solves_) + product_bytes(matrix_side_));
   const double spare = std::max(static_cast<double>(resources.memory_budget) - working_bytes_, kMemory.min);
   const std::uint64_t pages = arguments.find(kMemory).value_or(static_cast<std::uint64_t>(spare)) / cores_ / kPage;
   core_test_bytes_ = std::max<std::uint64_t>(pages, 1) * kPage;

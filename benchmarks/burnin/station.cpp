@@ -49,7 +49,7 @@ bool Station::passes(const std::function<void()>& work, Shift& shift) try {
     incident.verification.detail += ", as read by " + part();
   }
   // A part that is always wrong would fill the memory.
-  if (std::ranges::find(shift.incidents, incident.part, &Incident::part) == shift.incidents.end())
+  if (std::ranges::none_of(shift.incidents, [&](const Incident& old) { return old.seed && old.part == incident.part; }))
     shift.incidents.push_back(incident);
   return false;
 }

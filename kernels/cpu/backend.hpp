@@ -11,8 +11,8 @@ class HostBackend : public Backend {
  public:
   using Backend::Backend;
 
-  // The Wilson or domain-wall bare_hop() of a lattice that no other rank shares, on the calling thread alone. Each piece of the result goes
-  // into the checksum while it is still in the first-level cache.
+  // The Wilson or domain-wall bare_hop() of a lattice that no other rank shares, on the calling thread alone. Each
+  // piece of the result goes into the checksum while it is still in the first-level cache.
   virtual void checksummed_hop(Checksum& checksum) = 0;
 };
 

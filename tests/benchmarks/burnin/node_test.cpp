@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "benchmarks/burnin/watch.hpp"
 #include "platform/sensors.hpp"
 #include "platform/threads.hpp"
 #include "tests/benchmarks/measure.hpp"
@@ -127,6 +128,35 @@ TEST_F(BurnIn, NamesACoreThatKeepsThrottlingAndStopsAtTheCriticalTemperature) {
 TEST_F(BurnIn, StopsAtALowerTemperatureIfAsked) {
   burn({{"max-celsius", "70"}}, [](int) {});
   EXPECT_THAT(faults(), ElementsAre(HasSubstr("read 71 C, where 70 C is critical")));
+}
+
+TEST_F(BurnIn, ALinkAboveAGpuIsSlowOnlyIfItStaysSoUnderLoad) {
+  const std::string devices = "sys/bus/pci/devices/";
+  std::filesystem::create_directories(sysfs.path() / devices);
+  std::string folder = "sys/devices/pci00ff:00";
+  for (const std::string address : {"00ff:00:01.0", "00ff:01:00.0", "00ff:02:00.0", "00ff:03:00.0"}) {
+    folder += "/" + address;
+    for (const std::string state : {"/max", "/current"}) {
+      sysfs.write(folder + state + "_link_width", "16\n");
+      sysfs.write(folder + state + "_link_speed", "32.0 GT/s PCIe\n");
+    }
+    std::filesystem::create_directory_symlink("../../../../" + folder, sysfs.path() / devices / address);
+  }
+  Benchmark watching = find_benchmark("burnin");
+  for (const int slow_polls : {2, 5}) {
+    watching.run = [&](Context& context) {
+      burnin::Logbook log(context);
+      burnin::GpuWatch watch(log, {.pci = "00ff:03:00.0"}, Seconds(1));
+      for (int poll = 0; poll < 6; ++poll) {
+        sysfs.write(devices + "00ff:01:00.0/current_link_speed", poll < slow_polls ? "2.5 GT/s\n" : "32.0 GT/s\n");
+        watch.poll();
+      }
+      watch.end_cycle();
+    };
+    EXPECT_THAT(faults(), IsEmpty());
+    measurements = measure(watching, {{"memory", "1 MiB"}, {"gpus", "0"}});
+  }
+  EXPECT_THAT(faults(), ElementsAre(AllOf(HasSubstr("gpu 00ff:03:00.0 error slow_link"), HasSubstr("at 2.5 GT/s"))));
 }
 
 TEST(Sensors, TheSocketsEnergyCounterMayWrapRound) {
