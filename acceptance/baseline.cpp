@@ -77,6 +77,8 @@ void BaselineBuilder::add(const RunOutline& outline) {
   for (const FigureVerdict& figure : figures_of(table)) {
     const Metric* metric = matcher.metric(figure.row);
     if (std::isnan(figure.value) || !is_comparable(table, figure.row, metric)) continue;
+    // What failed then is no standard now.
+    if (matcher.missed(figure.row, figure.value)) continue;
     const std::uint32_t alike = likenesses.number(figure.row);
     while (likeness_numbers.size() <= alike)
       likeness_numbers.push_back(number_of(likenesses_, likenesses.facts(likeness_numbers.size())));

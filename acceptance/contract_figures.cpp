@@ -15,6 +15,7 @@
 #include "acceptance/outliers.hpp"
 #include "acceptance/wording.hpp"
 #include "store/likeness.hpp"
+#include "store/link_figures.hpp"
 #include "store/pattern.hpp"
 #include "store/statistics.hpp"
 
@@ -37,7 +38,7 @@ class Hearing {
     for (const Docket::Stretch stretch : docket_.stretches) {
       const std::uint32_t row = docket_.row(stretch.front());
       // The retest of a link has been put in the place of its first figure.
-      if (table_.parameters[row].contains("retest") && !criterion_.parameters.contains("retest")) continue;
+      if (table_.parameters[row].contains(kRetest) && !criterion_.parameters.contains(kRetest)) continue;
       if (std::ranges::binary_search(docket_.matcher.candidates(row), index_) &&
           std::ranges::includes(table_.parameters[row], criterion_.parameters))
         hear(stretch);

@@ -10,6 +10,7 @@
 #include "acceptance/matching.hpp"
 #include "acceptance/outliers.hpp"
 #include "store/likeness.hpp"
+#include "store/link_figures.hpp"
 #include "store/quantity.hpp"
 
 namespace shakedown {
@@ -43,7 +44,7 @@ std::map<Subject, std::vector<double>> healthy_figures(const Run& run, const Jud
       continue;
     // The size of the job is left out, so that a bid on a few nodes can bind a delivery of many.
     Facts parameters = table.parameters[figure.row];
-    parameters.erase("retest");
+    parameters.erase(kRetest);
     if (metric->kind != MetricKind::shared) parameters.erase(kJobNodes);
     const std::string& part = table.part[figure.row];
     const bool one_class = judgement.classes.size() == 1 || metric->kind == MetricKind::shared;

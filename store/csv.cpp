@@ -45,6 +45,10 @@ bool CsvReader::split(const std::string& text, Cells& cells) const {
   cells.assign(1, "");
   bool quoted = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::size_t plain = at;
+    while (at < text.size() && text[at] != '"' && text[at] != separator_) ++at;
+    cells.back().append(text, plain, at - plain);
+    if (at == text.size()) break;
     const char letter = text[at];
     if (letter == '"' && quoted && text[at + 1] == '"')
       cells.back() += text[++at];

@@ -291,6 +291,11 @@ TEST_F(WithBaseline, WhatSlowsAllNodesIsTheClustersAndAChangeOfBuildIsShownAsTha
   EXPECT_THAT(judge(stored(run)).notes, Contains(HasSubstr("another revision")));
 }
 
+TEST_F(WithBaseline, AFigureThatMissedItsContractSetsNoStandard) {
+  remember(under(run_of({50}), "[[criterion]]\nmetric = 'memory.triad'\nmin = '90 B/s'"));
+  EXPECT_EQ(findings_of(stored(run_of({50}))), "incomplete n001:unjudged?");
+}
+
 TEST_F(WithBaseline, NoiseRaisesNothing) {
   for (unsigned seed = 1; seed <= 6; ++seed) {
     const AnyRun run = run_of(drawn(300, std::normal_distribution(100.0, 2.0), seed));
