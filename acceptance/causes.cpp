@@ -110,6 +110,15 @@ Finding merged(std::vector<Finding> all, const std::string& subsystem, std::span
   return lead;
 }
 
+std::vector<Finding> gravest_first(std::vector<Finding> findings) {
+  std::vector<Finding> sorted;
+  sorted.reserve(findings.size());
+  for (const Verdict verdict : {Verdict::fail, Verdict::incomplete, Verdict::pass})
+    for (Finding& finding : findings)
+      if (finding.verdict == verdict) sorted.push_back(std::move(finding));
+  return sorted;
+}
+
 }  // namespace
 
 std::vector<Finding> group_by_cause(std::vector<Finding> findings, std::span<const Metric> metrics) {
@@ -133,14 +142,11 @@ std::vector<Finding> group_by_cause(std::vector<Finding> findings, std::span<con
     if (place == grouped.size()) grouped.push_back({cause.first, {}});
     grouped[place].second.push_back(std::move(findings[index]));
   }
-  std::vector<Finding> sorted;
-  sorted.reserve(grouped.size());
-  for (const Verdict verdict : {Verdict::fail, Verdict::incomplete, Verdict::pass})
-    for (auto& [subsystem, members] : grouped)
-      if (!members.empty() && members.front().verdict == verdict)
-        sorted.push_back(members.size() == 1 ? std::move(members.front())
-                                             : merged(std::exchange(members, {}), subsystem, metrics));
-  return sorted;
+  findings.clear();
+  for (auto& [subsystem, members] : grouped)
+    findings.push_back(members.size() == 1 ? std::move(members.front())
+                                           : merged(std::move(members), subsystem, metrics));
+  return gravest_first(std::move(findings));
 }
 
 }  // namespace shakedown

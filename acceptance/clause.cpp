@@ -41,7 +41,8 @@ void Clause::count_met(std::size_t node) {
 }
 
 bool Clause::count_missed(std::size_t node, const Charge& charge) {
-  const bool stands = criterion_.advisory || !waiver_for(docket_.run.terms, docket_.result.nodes[node].name, charge);
+  const bool stands =
+      criterion_.advisory || waiver_for(docket_.run.terms, docket_.result.nodes[node].name, charge) == nullptr;
   ++(stands ? tally.missed : tally.waived);
   mark(node, stands ? State::missed : State::waived);
   return stands;

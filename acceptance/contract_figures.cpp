@@ -119,7 +119,7 @@ class Hearing {
   std::size_t answerable_for(const Miss& miss) const {
     if (docket_.is_a(MetricKind::link, miss.figure))
       for (const std::string& peer : table_.peers[docket_.row(miss.figure)])
-        if (waiver_for(docket_.run.terms, peer, charge_of(miss))) return docket_.node_named(peer);
+        if (waiver_for(docket_.run.terms, peer, charge_of(miss)) != nullptr) return docket_.node_named(peer);
     return docket_.answerable(miss.figure);
   }
 

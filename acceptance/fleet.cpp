@@ -62,14 +62,22 @@ class FleetJudge {
   double value(std::size_t figure) const { return docket_.result.figures[figure].value; }
   const std::string& name_of(std::size_t figure) const { return docket_.result.nodes[docket_.answerable(figure)].name; }
 
+  std::vector<double> medians_of(const std::vector<std::span<const std::size_t>>& nodes) const {
+    std::vector<double> medians;
+    medians.reserve(nodes.size());
+    for (const auto figures : nodes)
+      medians.push_back(figures.size() == 1 ? value(figures.front()) : median(values_of(docket_, figures)));
+    return medians;
+  }
+
   // A count of a few events cannot be told from chance by its ratio to the usual count.
   bool can_compare(const Pool& pool) const {
     if (!is_comparable(table_, docket_.row(pool.figures.front()), pool.metric)) return false;
     const double usual = median(values_of(docket_, pool.figures));
-    return usual != 0 &&
-           !(pool.metric->unit.empty() && pool.metric->better == Better::lower && usual < 100 &&
-             std::ranges::all_of(
-                 pool.figures, [&](std::size_t figure) { return value(figure) == std::round(value(figure)); }));
+    const auto whole = [&](std::size_t figure) { return value(figure) == std::round(value(figure)); };
+    const bool few_events = pool.metric->unit.empty() && pool.metric->better == Better::lower && usual < 100 &&
+                            std::ranges::all_of(pool.figures, whole);
+    return usual != 0 && !few_events;
   }
 
   void judge_pool(Pool pool) {
@@ -181,10 +189,12 @@ class FleetJudge {
     const auto lent = borrow(pool);
     // So few could outvote a small baseline, or shift its median, and cannot vouch for one another.
     const bool own_count = nodes.size() >= kFewestPeers || lent.empty();
-    std::vector<double> values = own_count ? values_of(docket_, pool.figures) : std::vector<double>();
+    std::vector<double> values;
     std::vector<double> of_nodes;
-    for (const auto figures : own_count ? nodes : decltype(nodes)())
-      of_nodes.push_back(figures.size() == 1 ? value(figures.front()) : median(values_of(docket_, figures)));
+    if (own_count) {
+      values = values_of(docket_, pool.figures);
+      of_nodes = medians_of(nodes);
+    }
     for (const auto& [node, theirs] : lent) {
       values.insert(values.end(), theirs.begin(), theirs.end());
       of_nodes.push_back(median(theirs));

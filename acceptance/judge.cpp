@@ -17,6 +17,7 @@
 #include "acceptance/series/judge.hpp"
 #include "acceptance/stability.hpp"
 #include "store/likeness.hpp"
+#include "store/link_figures.hpp"
 
 namespace shakedown {
 namespace {
@@ -66,9 +67,8 @@ void weigh_outcome(Docket& docket, std::size_t index) {
   } else if (valueless || cause != provenance.end()) {
     // A fault that the benchmark has named was found out, and may be waived. A time-out never was.
     const bool named = cause != provenance.end() && (!valueless || figure.outcome == Outcome::error);
-    if (docket.charge(node, figure.verdict,
-                      docket.charge_of(index, named ? cause->second : std::string(to_string(figure.outcome))), word))
-      figure.verdict = Verdict::pass;
+    const Charge charge = docket.charge_of(index, named ? cause->second : std::string(to_string(figure.outcome)));
+    if (docket.charge(node, figure.verdict, charge, word) != nullptr) figure.verdict = Verdict::pass;
   }
   if (valueless || docket.rows[index].size() == 1) return;
   if (const Attempts attempts = docket.attempts(index); attempts.broken > 0)
@@ -84,6 +84,7 @@ CriterionVerdict hold_to(Docket& docket, std::size_t index) {
 
 void consult_inventory(Docket& docket) {
   std::vector<std::vector<std::string>> classes;
+  classes.reserve(docket.result.classes.size());
   for (const FleetClass& members : docket.result.classes) classes.push_back(members.nodes);
   for (Blame& blame : judge_inventory(docket.run, classes))
     docket.charge(docket.node_named(blame.node), std::move(blame.finding));
@@ -171,10 +172,10 @@ std::set<std::pair<std::string, int>> slow_steps(const Run& run, const Judgement
     const Facts& provenance = table.provenance[row];
     const MetricKind kind = matcher.metric(row) ? matcher.metric(row)->kind : MetricKind::figure;
     // A series is its own repeats, and a matrix of links has retested its slow pairs itself.
-    const bool repeated = kind == MetricKind::series || (kind == MetricKind::link && provenance.contains("round") &&
-                                                         !matcher.missed(row, figure.value));
+    const bool repeated = kind == MetricKind::series || (kind == MetricKind::link && provenance.contains(kRoundFact) &&
+                                                         matcher.missed(row, figure.value) == nullptr);
     if (!repeated && kind != MetricKind::shared && !in_stability_phase(provenance) &&
-        !waiver_for(run.terms, table.node[row], {table.metric[row], table.part[row]}))
+        waiver_for(run.terms, table.node[row], {table.metric[row], table.part[row]}) == nullptr)
       steps.emplace(table.node[row], step_of(provenance));
   }
   return steps;

@@ -40,6 +40,8 @@ class Accountant {
   explicit Accountant(const Run& run) : run_(run), events_(in_order(run)) {
     for (const std::string& node : run.nodes)
       if (node != kSchedulerNode) accounts_[node];
+    for (const Event& event : run.events)
+      if (event.kind == kLeftOut) accounts_.erase(event.node);
   }
 
   std::optional<Ledger> work_out() && {

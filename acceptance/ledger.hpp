@@ -14,6 +14,9 @@ namespace shakedown {
 
 struct Run;
 
+// The kind of event for a node that took no part in the stability phase, having failed or been drained before it.
+inline constexpr const char* kLeftOut = "left_out";
+
 // A stretch of the stability phase, or a moment of it.
 struct Episode {
   enum class Kind : std::uint8_t { down, excused, unwatched, rebooted, interrupted, wrong };

@@ -26,7 +26,8 @@ Matcher::Matcher(const Run& run) : run_(run) {
     for (std::size_t index = 0; index < run.criteria.size(); ++index) {
       const Criterion& criterion = run.criteria[index];
       if (criterion.kind == CriterionKind::fact || criterion.kind == CriterionKind::cluster) continue;
-      const bool same_unit = criterion.kind == CriterionKind::variation || !metric || metric->unit == criterion.unit;
+      const bool same_unit =
+          criterion.kind == CriterionKind::variation || metric == nullptr || metric->unit == criterion.unit;
       if (criterion.metric == name || (same_unit && matches_pattern(criterion.metric, name)))
         candidates.push_back(index);
     }

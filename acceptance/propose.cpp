@@ -38,7 +38,7 @@ std::map<Subject, std::vector<double>> healthy_figures(const Run& run, const Jud
   for (const FigureVerdict& figure : judgement.figures) {
     const Metric* metric = matcher.metric(figure.row);
     const auto node = nodes.find(table.node[figure.row]);
-    if (!metric || !is_speed(metric) || !(figure.value > 0) || figure.slow || node == nodes.end() ||
+    if (metric == nullptr || !is_speed(metric) || !(figure.value > 0) || figure.slow || node == nodes.end() ||
         node->second->verdict == Verdict::fail || node->second->node_class.empty() ||
         in_stability_phase(table.provenance[figure.row]))
       continue;

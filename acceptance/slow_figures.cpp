@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <set>
 #include <utility>
 
 #include "acceptance/findings.hpp"
@@ -62,55 +60,50 @@ void SlowFigures::charge(const Slow& slow) {
 // The nodes of a job wait for one another, so one slow node makes all their figures slow.
 void SlowFigures::charge_jobs() {
   if (joint_.empty()) return;
-  std::set<std::size_t> slow_alone;
-  using Entry = std::pair<std::uint32_t, std::size_t>;  // group and node
-  std::set<Entry> slow_in;
-  std::set<Entry> sound_in;
+  Record record;
   for (std::size_t index = 0; index < docket_.result.figures.size(); ++index) {
     const FigureVerdict& figure = docket_.result.figures[index];
     if (docket_.is_a(MetricKind::link, index) || docket_.is_a(MetricKind::shared, index)) continue;
     if (is_joint(docket_.table, figure.row) && figure.group != kNoGroup)
-      (figure.slow ? slow_in : sound_in).emplace(figure.group, docket_.node_of(index));
+      (figure.slow ? record.slow_in : record.sound_in).emplace(figure.group, docket_.node_of(index));
     else if (figure.slow && docket_.marks[index].settled)
-      slow_alone.insert(docket_.node_of(index));
+      record.slow_alone.insert(docket_.node_of(index));
+  }
+  for (const Slow& slow : joint_) charge_member(slow, record);
+}
+
+void SlowFigures::charge_member(const Slow& slow, const Record& record) {
+  const FigureVerdict& figure = docket_.result.figures[slow.figure];
+  const std::size_t node = docket_.node_of(slow.figure);
+  std::vector<std::size_t> suspects{node};
+  for (const std::string& peer : docket_.table.peers[figure.row]) suspects.push_back(docket_.node_named(peer));
+  const auto is_slow = [&](std::size_t one) { return record.slow_in.contains({figure.group, one}); };
+  const auto is_cleared = [&](std::size_t one) { return record.sound_in.contains({figure.group, one}); };
+  const auto is_slow_alone = [&](std::size_t one) { return record.slow_alone.contains(one); };
+  const bool in_step = std::ranges::all_of(suspects, is_slow);
+  const bool unexplained = std::ranges::none_of(suspects, is_slow_alone) && !is_cleared(node);
+  std::erase_if(suspects, is_cleared);
+  if (!in_step || is_slow_alone(node) || (unexplained && suspects.size() == 1)) {
+    charge(slow);
+    return;
   }
 
-  for (const Slow& slow : joint_) {
-    const FigureVerdict& figure = docket_.result.figures[slow.figure];
-    const std::size_t node = docket_.node_of(slow.figure);
-    std::vector<std::size_t> suspects{node};
-    for (const std::string& peer : docket_.table.peers[figure.row]) suspects.push_back(docket_.node_named(peer));
-    const auto in = [&](const std::set<Entry>& entries) {
-      return [&entries, &figure](std::size_t one) { return entries.contains({figure.group, one}); };
+  const Charge charge = docket_.charge_of(slow.figure, slow.yardstick.cause);
+  const auto adding = [&](const char* cause, const char* remark) {
+    return [this, &slow, cause, remark] {
+      Finding finding = word(slow);
+      finding.cause = cause;
+      finding.message += remark;
+      return finding;
     };
-    if (!std::ranges::all_of(suspects, in(slow_in)) || slow_alone.contains(node)) {
-      charge(slow);
-      continue;
-    }
-    const bool explained = std::erase_if(suspects, [&](std::size_t one) { return slow_alone.contains(one); }) > 0;
-    std::erase_if(suspects, in(sound_in));
-    const bool cleared = in(sound_in)(node);
-    if (!explained && !cleared && suspects.size() == 1) {
-      charge(slow);
-      continue;
-    }
-    const Charge charge = docket_.charge_of(slow.figure, slow.yardstick.cause);
-    const auto adding = [&](const char* cause, const char* remark) {
-      return [this, &slow, cause, remark] {
-        Finding finding = word(slow);
-        finding.cause = cause;
-        finding.message += remark;
-        return finding;
-      };
-    };
-    if (!explained && !cleared && node == std::ranges::min(suspects))
-      docket_.charge(docket_.cluster, Verdict::fail, charge,
-                     adding("slow_job", "; none of its nodes is slow by itself"));
-    const bool excused = cleared || waiver_for(docket_.run.terms, docket_.result.nodes[node].name, charge) != nullptr;
-    docket_.charge(node, excused ? Verdict::pass : Verdict::incomplete, charge,
-                   adding("held_back",
-                          cleared ? "; it kept up in another job" : "; another node of the job may have held it back"));
-  }
+  };
+  const bool excused =
+      is_cleared(node) || waiver_for(docket_.run.terms, docket_.result.nodes[node].name, charge) != nullptr;
+  if (unexplained && !excused && node == std::ranges::min(suspects))
+    docket_.charge(docket_.cluster, Verdict::fail, charge, adding("slow_job", "; none of its nodes is slow by itself"));
+  docket_.charge(node, excused ? Verdict::pass : Verdict::incomplete, charge,
+                 adding("held_back", is_cleared(node) ? "; it kept up in another job"
+                                                      : "; another node of the job may have held it back"));
 }
 
 }  // namespace shakedown

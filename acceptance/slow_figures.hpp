@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "acceptance/docket.hpp"
@@ -35,7 +38,14 @@ class SlowFigures {
     std::size_t figure = 0;
     Yardstick yardstick;
   };
+  // How the nodes have fared, alone and in the jobs of each group of like figures.
+  struct Record {
+    std::set<std::size_t> slow_alone;
+    std::set<std::pair<std::uint32_t, std::size_t>> slow_in;  // group and node
+    std::set<std::pair<std::uint32_t, std::size_t>> sound_in;
+  };
 
+  void charge_member(const Slow& slow, const Record& record);
   Finding word(const Slow& slow) const;
   void charge(const Slow& slow);
 

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "store/host_list.hpp"
 #include "store/quantity.hpp"
+#include "store/text.hpp"
 #include "store/time_text.hpp"
 
 namespace shakedown {
@@ -75,6 +77,12 @@ void judge_stability(Docket& docket, const Ledger& ledger) {
                                    .cause = "unmeasured",
                                    .message = "no job of the stability phase completed",
                                    .subsystem = "stability"});
+  std::vector<std::string> absent;
+  for (const Event& event : run.events)
+    if (event.kind == kLeftOut) absent.push_back(event.node);
+  if (!absent.empty())
+    docket.result.notes.push_back(fmt::format("{} took no part in the stability phase, and the ledger leaves {} out.",
+                                              clipped(fold_hosts(absent), 200), absent.size() == 1 ? "it" : "them"));
   if (ledger.unwatched > 0)
     docket.result.notes.push_back(
         fmt::format("The controller was down for {} of the stability phase, which does not count as time served.",

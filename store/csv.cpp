@@ -83,7 +83,8 @@ bool CsvReader::next(Cells& cells) {
       // Only a line with a quotation mark can end the cell.
       for (std::size_t seen = text_.size(); text_.find('"', seen) == std::string::npos;) {
         seen = text_.size();
-        if (!read_line(text_ += '\n')) throw InputError("a quotation mark is never closed");
+        text_ += '\n';
+        if (!read_line(text_)) throw InputError("a quotation mark is never closed");
       }
     }
     if (cells != header_ && !std::ranges::all_of(cells, &std::string::empty)) return true;

@@ -201,6 +201,14 @@ TEST(Ledger, IsAsWorkedOutOnPaper) {
   EXPECT_EQ(ledger.timeline.size(), 9U);
 }
 
+TEST(Ledger, LeavesOutANodeThatTookNoPart) {
+  AnyRun run = under(ten_days(), kPowerCut);
+  run.events.push_back({run.events[0].time, run.nodes.emplace_back("n005"), kLeftOut, "drained"});
+  const Judgement judgement = judge(run);
+  EXPECT_DOUBLE_EQ(judgement.ledger.value_or(Ledger()).availability, 884.0 / 900);
+  EXPECT_THAT(judgement.notes, testing::Contains(HasSubstr("n005 took no part")));
+}
+
 TEST(Ledger, IsAFewLinesOfPlan) {
   const auto asking = [](const char* days, const char* downtime) {
     return under(ten_days(), kPowerCut + fmt::format(R"(

@@ -71,7 +71,7 @@ TEST(Fleet, NamesASlowHalfAndRemarksOnASlowMajority) {
 
 TEST(Fleet, BearsAWideSpreadYetNamesAGrossOutlierAmongThree) {
   for (const int size : {3, 4, 5, 8, 16, 50, 1000}) {
-    for (unsigned seed = 1; seed <= (size < 1000 ? 100 : 5); ++seed) {
+    for (unsigned seed = 1; seed <= (size < 1000 ? 100U : 5U); ++seed) {
       std::vector<double> values = drawn(size, std::uniform_real_distribution(92.5, 107.5), seed);
       EXPECT_EQ(findings_of(run_of(values)), "pass") << size << " nodes, seed " << seed;
       values[0] *= 0.65;
