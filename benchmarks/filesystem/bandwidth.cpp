@@ -32,6 +32,7 @@ class Bandwidth {
 
   void measure() {
     for (const auto start = Clock::now(); read_.want_more(trial_, start); ++version_) {
+      trial_.await_room(bytes_);
       write();
       read();
       if (!has_one_file(pattern_) || trial_.member() == 0) trial_.directory().remove(part_of(trial_.member()).name());
@@ -58,10 +59,13 @@ class Bandwidth {
     return part;
   }
 
-  std::unique_ptr<Medium> open(const Part& part, int flags) const {
+  std::unique_ptr<Medium> open(const Part& part, int flags) const try {
     if (uses_mpi_io(trial_.arguments))
       return std::make_unique<MpiFile>(trial_.team, trial_.directory().path() / part.name(), (flags & O_CREAT) != 0);
     return std::make_unique<File>(trial_.directory(), part.name(), flags);
+  } catch (const Fault& fault) {
+    if (fault.error != EINVAL || (flags & O_DIRECT) == 0) throw;
+    throw Fault("unknown", "the filesystem has no direct I/O: " + fault.detail, Outcome::not_run, Culprit::node);
   }
 
   void write() {

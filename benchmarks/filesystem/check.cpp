@@ -60,11 +60,13 @@ void check_path(const Workload& workload, const Arguments& arguments, const Reso
   if (!arguments.find(kSize) && !arguments.find(kFiles)) return;
   const Fitness fitness = survey(Directory(path), arguments);
   require_room(path, fitness.room);
-  const Budget budget = fitness.budget(resources, resources.ranks);
+  const int writers = fitness.writers(resources, resources.ranks, arguments.get(kShared));
+  const Budget budget = fitness.budget(resources, writers);
   if (const std::uint64_t size = arguments.find(kSize).value_or(0); size > budget.bytes / workload.copies)
     throw InputError(
-        "size: {} is too much for {}, where each rank may write {}, its share of 10% of the free space or quota",
-        bytes_in_words(size), printable(path.string()), bytes_in_words(budget.bytes / workload.copies));
+        "size: {} is too much for {}, where each rank may write {}, its share of 10% of the free space or quota{}",
+        bytes_in_words(size), printable(path.string()), bytes_in_words(budget.bytes / workload.copies),
+        writers > resources.ranks ? fmt::format(" among the run's {} ranks", writers) : "");
   const std::uint64_t most = files_within(budget, workload.small_file_bytes);
   if (const std::uint64_t files = arguments.find(kFiles).value_or(0); files / resources.ranks > most)
     throw InputError("files: {} are too many for {}, where 10% of the free inodes, space or quota is room for {}",

@@ -163,7 +163,11 @@ void check_renames(Trial& trial) {
     trial.directory().rename(next.name, data_name(next.stamp.file));
   };
   replace();
-  look_while_disturbed(trial, "rename", 1, replace, [&](int member) { read_any_version(trial, member); });
+  look_while_disturbed(trial, "rename", 1, replace, [&](int member) {
+    // An NFS client moves a file that it has open aside before it replaces it, and other nodes would see the gap.
+    if (!trial.shared() || member == trial.member() || trial.node_of(member) != trial.team.node())
+      read_any_version(trial, member);
+  });
 }
 
 // Takes the lock and says whether it was free. It goes when the file is closed.

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <sstream>
 #include <system_error>
 
@@ -12,12 +13,15 @@
 #include "benchmarks/filesystem/isolated.hpp"
 #include "benchmarks/filesystem/options.hpp"
 #include "platform/process.hpp"
+#include "store/quantity.hpp"
 #include "store/text.hpp"
 
 namespace shakedown::storage {
 namespace {
 
 constexpr std::uint64_t kScratchInodes = 2;  // a directory and its mark
+// How many nodes the run has, as its jobs are told.
+constexpr const char* kRunNodesVariable = "SHAKEDOWN_RUN_NODES";
 
 Fault misconfigured(const char* cause, std::string detail) {
   return {cause, std::move(detail), Outcome::error, Culprit::node};
@@ -39,8 +43,15 @@ void require_as_declared(const std::filesystem::path& path, const Fitness& fitne
 
 std::string Fitness::describe_mount() const { return fmt::format("the {} mount {}", mount.type, mount.point.string()); }
 
-Budget Fitness::budget(const Resources& resources, int ranks) const {
-  Budget each = budget_of(room, ranks);
+int Fitness::writers(const Resources& resources, int ranks, bool shared) const {
+  if (mount.is_local() && !shared) return ranks;
+  const char* text = std::getenv(kRunNodesVariable);
+  const double nodes = parse_number(text ? text : "").value_or(1);
+  return std::max(resources.ranks, static_cast<int>(std::clamp(nodes * resources.node_ranks, 1.0, 1e9)));
+}
+
+Budget Fitness::budget(const Resources& resources, int writers) const {
+  Budget each = budget_of(room, writers);
   each.inodes -= std::min(each.inodes, kScratchInodes);
   if (mount.is_memory()) each.bytes = std::min(each.bytes, resources.memory_budget / resources.node_ranks);
   return each;
@@ -51,8 +62,12 @@ Directory open_mounted(const std::filesystem::path& path) try { return Directory
   throw;
 }
 
+std::filesystem::path real_path(const Directory& directory) {
+  return std::filesystem::read_symlink(fmt::format("/proc/self/fd/{}", directory.get()));
+}
+
 Fitness survey(const Directory& top, const Arguments& arguments) {
-  const auto real = std::filesystem::read_symlink(fmt::format("/proc/self/fd/{}", top.get()));
+  const auto real = real_path(top);
   Fitness fitness{mount_of(real)};
   if (const auto missing = missing_mount(real, fitness.mount))
     throw misconfigured("not_mounted",
@@ -61,7 +76,7 @@ Fitness survey(const Directory& top, const Arguments& arguments) {
   require_as_declared(top.path(), fitness, arguments);
   beat("looking it up");
   if (faccessat(top.get(), ".", W_OK | X_OK, AT_EACCESS) != 0) throw failed_call("write in", top.path());
-  fitness.room = room_in(top.path(), fitness.mount);
+  fitness.room = room_in(top, fitness.mount);
   return fitness;
 }
 

@@ -17,12 +17,18 @@ struct Fitness {
 
   // "the ext4 mount /"
   std::string describe_mount() const;
-  // For each of the `ranks` that share it, less the scratch directories themselves.
-  Budget budget(const Resources& resources, int ranks) const;
+  // How many ranks may be writing to it at once, given that these `ranks` are. Unless it is surely this node's own,
+  // that is all of the job and of the run's other jobs. `shared` says that it is not, whatever its type.
+  int writers(const Resources& resources, int ranks, bool shared) const;
+  // For each of those, less the scratch directories themselves.
+  Budget budget(const Resources& resources, int writers) const;
 };
 
 // A path that is not there is a missing mount.
 Directory open_mounted(const std::filesystem::path& path);
+
+// Wherever links and automounts have led.
+std::filesystem::path real_path(const Directory& directory);
 
 // Requires that it is mounted as /etc/fstab and the arguments say, and is writable.
 Fitness survey(const Directory& top, const Arguments& arguments);

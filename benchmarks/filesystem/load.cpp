@@ -179,7 +179,7 @@ void run_stress(Trial& trial) {
   const Seconds duration = trial.arguments.get(kSeconds);
   const Seconds tick = std::min(duration / 100, Seconds(10));
   trial.require(2 * File::kAlignment, 2);
-  Churn churn(trial, trial.file_bytes(std::min(kCycleBytes, trial.budget().bytes - File::kAlignment)));
+  Churn churn(trial, trial.file_bytes(kCycleBytes, 1, File::kAlignment));
   const auto cycle = [&] {
     touch_small_file(trial, churn.laps);
     return churn.write() + churn.read();

@@ -55,7 +55,7 @@ std::optional<Stock> quota_of(const Mount& mount, int kind, unsigned id) {
   beat("asking for the quota", words.empty() ? Seconds() : kQuotaCommandLimit);
   if (words.empty()) return kernel_quota(mount, kind, id);
   if (!find_program(words.front())) return std::nullopt;
-  return parse_quota(run_process({words, {{"LC_ALL", "C"}}}, kQuotaCommandLimit).output);
+  return parse_quota(run_process({words, {{"LC_ALL", "C"}}}, kQuotaCommandLimit).output, id);
 }
 
 Fault full(const char* cause, const std::filesystem::path& path, const Usage& usage, std::string_view what, int error) {
@@ -77,16 +77,21 @@ Stock stock_of(const std::filesystem::path& path) {
   struct statvfs counts{};
   if (statvfs(path.c_str(), &counts) != 0) throw failed_call("read the free space of", path);
   const auto usage = [](std::uint64_t all, std::uint64_t free, std::uint64_t available, std::uint64_t unit) {
-    // A filesystem that grows as it goes counts none.
-    return all == 0 ? Usage() : Usage{static_cast<double>((all - free) * unit), static_cast<double>(available * unit)};
+    // A filesystem that grows as it goes counts none, or claims more free than it has.
+    if (all == 0) return Usage();
+    const auto amount = [&](std::uint64_t count) { return static_cast<double>(count) * static_cast<double>(unit); };
+    return Usage{amount(all - std::min(all, free)), amount(available)};
   };
   return {usage(counts.f_blocks, counts.f_bfree, counts.f_bavail, counts.f_frsize),
           usage(counts.f_files, counts.f_ffree, counts.f_favail, 1)};
 }
 
-Room room_in(const std::filesystem::path& path, const Mount& mount) {
-  Room room{stock_of(path)};
-  for (const auto& quota : {quota_of(mount, USRQUOTA, geteuid()), quota_of(mount, GRPQUOTA, getegid())}) {
+Room room_in(const Directory& directory, const Mount& mount) {
+  Room room{stock_of(directory.path())};
+  // Project directories pass their group on, and sites often give users' own groups no room there at all.
+  const struct stat status = directory.status(".");
+  const gid_t group = (status.st_mode & S_ISGID) != 0 ? status.st_gid : getegid();
+  for (const auto& quota : {quota_of(mount, USRQUOTA, geteuid()), quota_of(mount, GRPQUOTA, group)}) {
     if (!quota) continue;
     const auto tighter = [](const Usage& one, const Usage& other) { return other.left < one.left ? other : one; };
     const Stock earlier = room.quota.value_or(*quota);
@@ -95,15 +100,17 @@ Room room_in(const std::filesystem::path& path, const Mount& mount) {
   return room;
 }
 
-std::optional<Stock> parse_quota(std::string_view output) {
+std::optional<Stock> parse_quota(std::string_view output, unsigned id) {
   std::optional<Stock> found;
+  bool ours = true;
   std::istringstream lines{std::string(output)};
   for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("Disk quotas for")) ours = line.find(fmt::format("id {})", id)) != std::string::npos;
     // A star marks a use past its limit, and brackets one that not every server has reported.
     std::erase_if(line, [](char letter) { return letter == '*' || letter == '[' || letter == ']'; });
     std::istringstream stream(line);
     const std::vector<std::string> words(std::istream_iterator<std::string>(stream), {});
-    if (words.size() < 8) continue;
+    if (!ours || words.size() < 8) continue;
     const auto usage = [&](std::size_t from_end, double unit) -> std::optional<Usage> {
       const auto column = [&](std::size_t index) { return parse_number(words[words.size() - from_end + index]); };
       const std::optional<double> used = column(0);
@@ -122,6 +129,10 @@ void require_room(const std::filesystem::path& path, const Room& room) {
   if (!room.quota) return;
   if (room.quota->bytes.left == 0) throw full("quota", path, room.quota->bytes, "quota of space", EDQUOT);
   if (room.quota->inodes.left == 0) throw full("quota", path, room.quota->inodes, "quota of files", EDQUOT);
+}
+
+bool has_room_for(const Usage& usage, double bytes) {
+  return usage.used + bytes < kFullest * (usage.used + usage.left);
 }
 
 Budget budget_of(const Room& room, int ranks) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "benchmarks/filesystem/directory.hpp"
 #include "benchmarks/filesystem/mounts.hpp"
 
 // How full a filesystem is, and how much of it a test may use.
@@ -27,7 +28,7 @@ struct Stock {
 
 struct Room {
   Stock filesystem;
-  std::optional<Stock> quota;  // the tightest that answered, soft or hard, of this user and group
+  std::optional<Stock> quota;  // the tightest that answered, soft or hard, of this user and the group that pays
 };
 
 struct Budget {
@@ -37,14 +38,17 @@ struct Budget {
 
 // Both throw Fault, and may hang with the mount.
 Stock stock_of(const std::filesystem::path& path);
-Room room_in(const std::filesystem::path& path, const Mount& mount);
+Room room_in(const Directory& directory, const Mount& mount);
 
 // The quota in the output of `lfs quota` or `quota`, whose line ends in eight columns: KiB used, two limits and a
-// grace time, and the same for files.
-std::optional<Stock> parse_quota(std::string_view output);
+// grace time, and the same for files. What stands under the heading of another user or group than `id` is passed over.
+std::optional<Stock> parse_quota(std::string_view output, unsigned id);
 
 // Throws Fault if the filesystem is 95% full, in space or in inodes, or the quota is used up.
 void require_room(const std::filesystem::path& path, const Room& room);
+
+// Whether `bytes` more would leave it below 95%.
+bool has_room_for(const Usage& usage, double bytes);
 
 // For each of `ranks`: its share of a tenth of what is left, or of half the way to 95% full if that is less.
 Budget budget_of(const Room& room, int ranks);

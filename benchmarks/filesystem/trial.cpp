@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
+#include <thread>
 #include <utility>
 
 #include "benchmarks/filesystem/attempt.hpp"
@@ -15,6 +17,7 @@ namespace shakedown::storage {
 namespace {
 
 constexpr std::chrono::seconds kBetweenLooks(1);
+constexpr std::chrono::milliseconds kBetweenWaits(250);
 
 std::string directory_of(const Team& team, int node) { return scratch_name(Context::owner(), team.token, node); }
 
@@ -24,8 +27,9 @@ Trial::Trial(Team& workers, const Context& context, std::uint64_t block_bytes, S
     : team(workers), arguments(context.arguments()), block_bytes_(block_bytes), spent_(spent), buffer_(team.window()) {
   const std::filesystem::path path = arguments.get(kPath);
   // Until the nodes have looked, what they are told decides who is to blame for a hang.
-  team.note_sharing(arguments.get(kShared) || mount_of(path).is_networked());
+  team.note_sharing(arguments.get(kShared) || leads_to_network(path));
   const Directory top = open_mounted(path);
+  team.note_sharing(arguments.get(kShared) || mount_of(real_path(top)).is_networked());
   if (team.leads()) {
     fitness_ = survey(top, arguments);
     require_room(path, fitness_.room);
@@ -38,7 +42,8 @@ Trial::Trial(Team& workers, const Context& context, std::uint64_t block_bytes, S
   team.note_sharing(team.any(shared_ || arguments.get(kShared) || fitness_.mount.is_networked()));
   choose_members();
 
-  const Budget mine = fitness_.budget(context.resources(), members());
+  writers_ = fitness_.writers(context.resources(), members(), shared_ || arguments.get(kShared));
+  const Budget mine = fitness_.budget(context.resources(), writers_);
   const auto least = [&](std::uint64_t amount) {
     return static_cast<std::uint64_t>(-team.max(team.leads() ? -static_cast<double>(amount) : -HUGE_VAL));
   };
@@ -63,10 +68,11 @@ int Trial::find_host(const Directory& top) {
   team.sum(viewers);
   const auto host = std::ranges::max_element(viewers) - viewers.begin();
   const bool networked = team.any(fitness_.mount.is_networked());
-  shared_ = viewers[host] > 1 || networked || arguments.get(kShared);
+  const bool all_networked = !team.any(team.leads() && !fitness_.mount.is_networked());
+  // Diskless nodes each have their own directories on a server.
+  shared_ = viewers[host] > 1 || (networked && !all_networked) || arguments.get(kShared);
   if (!shared_) return team.node();
 
-  const bool all_networked = !team.any(team.leads() && !fitness_.mount.is_networked());
   const bool apart = viewers[host] > 1 ? seen[host] == 0 : all_networked || !fitness_.mount.is_networked();
   if (team.leads() && apart)
     throw Fault("not_shared",
@@ -109,11 +115,26 @@ void Trial::require(std::uint64_t bytes, std::uint64_t inodes) const {
       Outcome::not_run, Culprit::node);
 }
 
-std::uint64_t Trial::file_bytes(std::uint64_t usual, int copies) const {
-  const std::uint64_t wanted = arguments.find(kSize).value_or(std::min(usual, budget_.bytes / copies));
+std::uint64_t Trial::file_bytes(std::uint64_t usual, int copies, std::uint64_t spare) {
+  const std::uint64_t fitting = (budget_.bytes - std::min(budget_.bytes, spare)) / copies;
+  const std::uint64_t wanted = arguments.find(kSize).value_or(std::min(usual, std::bit_floor(fitting)));
   const std::uint64_t bytes = std::max<std::uint64_t>(wanted / File::kAlignment, 1) * File::kAlignment;
   require(bytes * copies, copies);
+  if (!arguments.find(kSize) && bytes < usual) shrunk_bytes_ = bytes;
   return bytes;
+}
+
+void Trial::await_room(std::uint64_t bytes) const {
+  if (!team.leads()) return;
+  const double all = static_cast<double>(bytes) * writers_;
+  for (const auto start = Clock::now();; std::this_thread::sleep_for(kBetweenWaits)) {
+    const Stock stock = stock_of(directory_.path());
+    if (has_room_for(stock.bytes, all)) return;
+    if (Clock::now() - start < arguments.get(kMaxWait)) continue;
+    require_room(arguments.get(kPath), {stock});
+    throw Fault("unknown", fmt::format("another round would take {} past 95% full", arguments.get(kPath).string()),
+                Outcome::not_run, Culprit::node);
+  }
 }
 
 void Trial::mind_room(Clock::time_point now) {
@@ -172,6 +193,10 @@ void Trial::settle(const std::function<void(int writer)>& again) {
 
 void Trial::note(Figure figure) const {
   if (figure.verification.cause.empty()) figure.verification = Verification::passed();
+  if (shrunk_bytes_) figure.parameters["file_bytes"] = std::to_string(*shrunk_bytes_);
+  if (const auto cache = figure.provenance.find("page_cache");
+      cache != figure.provenance.end() && fitness_.mount.has_cache_beyond(cache->second))
+    cache->second = "perhaps cached";
   figure.provenance["filesystem_type"] = fitness_.mount.type;
   if (team.nodes.size() > 1) figure.provenance["sharing"] = shared_ ? "all nodes" : "each node its own";
   team.note(figure);

@@ -55,8 +55,12 @@ class Trial {
   const Budget& budget() const { return budget_; }
   // Throws Fault unless the budget has this.
   void require(std::uint64_t bytes, std::uint64_t inodes) const;
-  // The size of each of `copies` files: as given, or else `usual` or what fits. Whole pages.
-  std::uint64_t file_bytes(std::uint64_t usual, int copies = 1) const;
+  // The size of each of `copies` files, in whole pages: as given, or else `usual`, or the power of two that fits with
+  // `spare` bytes left over. That is then a parameter of the figures, since a smaller file gives another rate.
+  std::uint64_t file_bytes(std::uint64_t usual, int copies = 1, std::uint64_t spare = 0);
+  // Lustre and ZFS free the space of removed files late. Waits until all ranks can write `bytes` more and stay below
+  // 95%, and throws Fault if that takes longer than --max-wait.
+  void await_room(std::uint64_t bytes) const;
   // Others write too. Throws Fault if the filesystem has reached 95%, looking at most once a second.
   void mind_room(Clock::time_point now);
 
@@ -91,7 +95,9 @@ class Trial {
   std::vector<int> members_;  // their ranks, node by node
   int member_ = 0;
   int stride_ = 1;
+  int writers_ = 1;
   Budget budget_;
+  std::optional<std::uint64_t> shrunk_bytes_;
   // Not on huge pages, with which direct I/O can run twice as fast as it does for an ordinary program.
   std::unique_ptr<void, void (*)(void*)> memory_{nullptr, std::free};
   std::span<std::byte> buffer_;

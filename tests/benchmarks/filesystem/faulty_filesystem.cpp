@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fuse.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -46,6 +47,10 @@ Faults of data apply to the third 4 KiB page of files named data.*.
   stall=S         the second sync takes S seconds
   hang            no write ever returns, and its caller cannot be killed
   dead            nor does any look-up
+These are habits of healthy filesystems.
+  late-free=S     of 1000 pages, 900 are in use, and a removed file's count for S seconds more
+  silly-rename    a file that is open here is moved aside before it is replaced, as NFS clients do
+  odd-counts      more inodes are free than there are
 )";
 
 constexpr off_t kPage = 4096;
@@ -57,6 +62,9 @@ std::string fault;
 double amount = 0;
 int folder = -1;
 std::atomic<int> occasions = 0;
+
+std::mutex accounts;
+std::vector<std::pair<Clock::time_point, off_t>> removed;  // when, and how many bytes
 
 struct Handle {
   int descriptor;
@@ -107,11 +115,26 @@ int look_up(const char* path, struct stat* status, fuse_file_info* info) {
   return result(fstatat(folder, inside(path), status, AT_SYMLINK_NOFOLLOW));
 }
 
+// All mounts with silly-rename act as one client, and hold a shared lock on what they have open.
+bool is_open(const char* path) {
+  const int descriptor = openat(folder, inside(path), O_RDONLY);
+  const bool held = flock(descriptor, LOCK_EX | LOCK_NB) != 0;
+  close(descriptor);
+  return held;
+}
+
+// Unlike a release, this is over when close() returns.
+int flush(const char* /*path*/, fuse_file_info* info) {
+  if (fault == "silly-rename") flock(handle(info).descriptor, LOCK_UN);
+  return 0;
+}
+
 int open_file(const char* path, fuse_file_info* info) {
   const int flags = info->flags & (O_CREAT | O_EXCL | O_TRUNC);
   const int descriptor = openat(folder, inside(path), flags | O_RDWR | O_NOFOLLOW, 0600);
   if (descriptor < 0) return -errno;
   info->fh = reinterpret_cast<std::uint64_t>(new Handle{descriptor, path});
+  if (fault == "silly-rename") flock(descriptor, LOCK_SH);
   return (flags & O_CREAT) != 0 ? give_to_caller(path) : 0;
 }
 
@@ -155,7 +178,30 @@ int sync_file(const char* /*path*/, int /*data_only*/, fuse_file_info* info) {
 
 int rename_file(const char* from, const char* to, unsigned /*flags*/) {
   if (fault == "broken-rename" && unlinkat(folder, inside(to), 0) == 0) rest(0.05);
+  if (fault == "silly-rename" && is_open(to) && unlinkat(folder, inside(to), 0) == 0) rest(0.05);
   return result(renameat(folder, inside(from), folder, inside(to)));
+}
+
+int remove_file(const char* path) {
+  if (struct stat status{}; fault == "late-free" && fstatat(folder, inside(path), &status, 0) == 0) {
+    const std::scoped_lock lock(accounts);
+    removed.emplace_back(Clock::now(), status.st_size);
+  }
+  return result(unlinkat(folder, inside(path), 0));
+}
+
+int count_room(const char* /*path*/, struct statvfs* counts) {
+  if (fstatvfs(folder, counts) != 0) return -errno;
+  if (fault == "odd-counts") counts->f_ffree = 1000 * (counts->f_files = 1000);
+  if (fault != "late-free") return 0;
+  off_t pages = 100;
+  const std::scoped_lock lock(accounts);
+  for (const auto& [when, bytes] : removed)
+    if (Clock::now() - when < std::chrono::duration<double>(amount)) pages -= bytes / kPage;
+  counts->f_bsize = counts->f_frsize = kPage;
+  counts->f_blocks = 1000;
+  counts->f_bfree = counts->f_bavail = std::max<off_t>(pages, 0);
+  return 0;
 }
 
 // Locks of open file descriptions, since this one process takes them for all its callers.
@@ -196,6 +242,7 @@ fuse_operations operations() {
   all.release = all.releasedir = release;
   all.read = read_file;
   all.write = write_file;
+  all.flush = flush;
   all.fsync = sync_file;
   all.rename = rename_file;
   all.lock = lock;
@@ -204,13 +251,13 @@ fuse_operations operations() {
   all.mkdir = [](const char* path, mode_t mode) {
     return mkdirat(folder, inside(path), mode) == 0 ? give_to_caller(path) : -errno;
   };
-  all.unlink = [](const char* path) { return result(unlinkat(folder, inside(path), 0)); };
+  all.unlink = remove_file;
   all.rmdir = [](const char* path) { return result(unlinkat(folder, inside(path), AT_REMOVEDIR)); };
   all.access = [](const char*, int) {
     hang_if(fault == "dead");
     return 0;
   };
-  all.statfs = [](const char*, struct statvfs* counts) { return result(fstatvfs(folder, counts)); };
+  all.statfs = count_room;
   return all;
 }
 

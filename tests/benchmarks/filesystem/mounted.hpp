@@ -17,6 +17,7 @@
 namespace shakedown {
 
 inline constexpr const char* kCannotMount = "mounts need root, /dev/fuse and libfuse 3";
+inline constexpr const char* kNetworked = "glusterfs";  // a subtype of FUSE
 
 // From now on this process has mounts and a host name that nobody else sees, and which end with it.
 inline bool enter_own_namespace() {
@@ -27,13 +28,15 @@ inline bool enter_own_namespace() {
 // A mount that lasts as long as this object.
 class Mounted {
  public:
-  // A tmpfs.
-  Mounted(std::filesystem::path point, const std::string& options, unsigned long flags = 0) : point_(std::move(point)) {
-    if (mount("tmpfs", point_.c_str(), "tmpfs", flags, options.c_str()) != 0) throw_errno("cannot mount a tmpfs");
+  Mounted(std::filesystem::path point, const std::string& options, unsigned long flags = 0, const char* type = "tmpfs")
+      : point_(std::move(point)) {
+    if (mount(type, point_.c_str(), type, flags, options.c_str()) != 0) throw_errno("cannot mount in memory");
   }
-  // `folder`, as faulty_filesystem shows it.
-  Mounted(std::filesystem::path point, const std::filesystem::path& folder, const std::string& fault)
-      : point_(std::move(point)), server_(std::in_place, Command{{FAULTY_FILESYSTEM, fault, folder, point_, "-f"}}) {
+  // `folder`, as faulty_filesystem shows it, with the type "fuse.SUBTYPE".
+  Mounted(std::filesystem::path point, const std::filesystem::path& folder, const std::string& fault,
+          const std::string& subtype = "faulty")
+      : point_(std::move(point)),
+        server_(std::in_place, Command{{FAULTY_FILESYSTEM, fault, folder, point_, "-f", "-osubtype=" + subtype}}) {
     if (!eventually([&] { return storage::mount_of(point_).type.starts_with("fuse"); }))
       throw std::runtime_error("cannot mount " + fault);
   }

@@ -174,6 +174,34 @@ TEST_F(Nodes, EachMayHaveItsOwnUnlessToldOtherwise) {
   EXPECT_TRUE(fs::is_empty(point));
 }
 
+// As the temporary directories of diskless nodes are. One server holds them all.
+TEST_F(Nodes, EachMayHaveItsOwnOnANetworkFilesystem) {
+  const fs::path exported = own_scratch.path() / "export";
+  fs::create_directory(exported);
+  const Mounted disk(exported, "size=4m");
+  const Mounted mounted(point, exported, "none", kNetworked);
+  for (Measurement one : measure(benchmark, {{"path", point}, {"seconds", "0.01"}}, world)) {
+    EXPECT_EQ(one.outcome, Outcome::ok) << one.detail;
+    EXPECT_EQ(one.provenance["file_bytes"], std::to_string(128 << 10));
+  }
+  expect_blame(run({{"path", point}, {"shared", "true"}}), {"n1 not_shared", "n2 not_shared", "n3 not_shared"});
+}
+
+TEST_F(Nodes, NfssSillyRenamesAreNoFault) {
+  if (world.rank() < 2) {
+    EXPECT_EQ(sethostname("n1", 2), 0);
+  }
+  expect_blame(run_with("silly-rename", "n1", {{"workload", "consistency"}, {"seconds", "2"}}), {"n1 ok", "n3 ok"});
+}
+
+TEST_F(Nodes, ADeadServerIsNoNodesFaultEvenThroughALink) {
+  const fs::path link = point.string() + "-link";
+  if (world.rank() == 0) fs::create_directory_symlink(point.filename(), link);
+  world.barrier();
+  const Mounted mounted(point, folder, "dead", kNetworked);
+  expect_blame(run({{"path", link}, {"patience", "1"}}), {"filesystem hung_mount"});
+}
+
 TEST_F(Nodes, AHungClientIsATimeOutAndTheOthersAreMeasured) {
   expect_only_n2("hang", "hung_mount", {{"patience", "2"}});
 }

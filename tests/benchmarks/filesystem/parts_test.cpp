@@ -110,17 +110,20 @@ RC_GTEST_PROP(Budget, IsATenthAtMostAndNeverPasses95Percent, ()) {
 
 TEST(Quota, IsReadFromLustresAndNfssPrograms) {
   const Stock none{{-1, -1}, {-1, -1}};
-  const Stock lustre = parse_quota("/lustre/a-long-name\n  1000*  900  2000  6d23h  [7]  0  10  -\n").value_or(none);
+  const Stock lustre = parse_quota("/lustre/a-long-name\n  1000*  900  2000  6d23h  [7]  0  10  -\n", 1).value_or(none);
   EXPECT_EQ(lustre.bytes.left, 0);
   EXPECT_EQ(lustre.inodes.left, 3);
   const Stock nfs = parse_quota(
-                        "Disk quotas for user a (uid 1): \n"
+                        "Disk quotas for group b (gid 11): \n"
+                        "home:/export 9* 1 1 0 5 0 0 0\n"
+                        "Disk quotas for group a (gid 1): \n"
                         "Filesystem blocks quota limit grace files quota limit grace\n"
-                        "home:/export 100 400 0 0 5 0 0 0\n")
+                        "home:/export 100 400 0 0 5 0 0 0\n",
+                        1)
                         .value_or(none);
   EXPECT_EQ(nfs.bytes.left, 300 << 10);
   EXPECT_EQ(nfs.inodes.share(), 0);
-  EXPECT_FALSE(parse_quota("Disk quotas for user a (uid 1): none\n"));
+  EXPECT_FALSE(parse_quota("Disk quotas for user a (uid 1): none\n", 1));
 }
 
 TEST(Mounts, AreFoundByNameAndMissedByFstab) {
@@ -131,6 +134,8 @@ TEST(Mounts, AreFoundByNameAndMissedByFstab) {
   EXPECT_TRUE(lustre.is_networked() && lustre.has_option("flock") && lustre.has_option("vers") &&
               lustre.has_option("vers=4"));
   EXPECT_FALSE(lustre.has_option("lock"));
+  EXPECT_FALSE(lustre.is_local() || lustre.has_cache_beyond("evicted"));
+  EXPECT_TRUE(Mount{.type = "gpfs"}.has_cache_beyond("evicted") && Mount{.type = "zfs"}.has_cache_beyond("bypassed"));
   EXPECT_EQ(mount_of("/a bc", table).type, "xfs");
 
   const auto fstab =

@@ -13,10 +13,12 @@
 
 namespace {
 std::optional<dqblk> quota;
+std::optional<int> group_with_quota;  // or else everyone has it
 }  // namespace
 
 // Stands in for the C library's, to play a filesystem with quotas.
-extern "C" int quotactl(int /*cmd*/, const char* /*special*/, int /*id*/, caddr_t addr) noexcept {
+extern "C" int quotactl(int cmd, const char* /*special*/, int id, caddr_t addr) noexcept {
+  if (group_with_quota && ((cmd & SUBCMDMASK) != GRPQUOTA || id != *group_with_quota)) return -1;
   if (quota) std::memcpy(addr, &*quota, sizeof(dqblk));
   return quota ? 0 : -1;
 }
@@ -35,6 +37,8 @@ class Filesystem : public testing::Test {
   // Whatever happened, the folder holds what it held.
   void TearDown() override {
     quota.reset();
+    group_with_quota.reset();
+    unsetenv("SHAKEDOWN_RUN_NODES");
     EXPECT_TRUE(is_tidy());
     EXPECT_EQ(read_file(bystander), "keep");
   }
@@ -116,12 +120,23 @@ TEST_F(Filesystem, AllRanksShareATenthOfTheFreeSpace) {
 
 TEST_F(Filesystem, ATenthOfTheQuotaIsTheMost) {
   quota = dqblk{.dqb_bhardlimit = 9000, .dqb_bsoftlimit = 1000, .dqb_curspace = 200 << 10};
-  EXPECT_EQ(run({}).at(0).provenance.at("file_bytes"), "81920");
+  // Of 80 KiB. A smaller file gives another figure, which is not to be compared with the usual one.
+  EXPECT_EQ(run({}).at(0).parameters, (Facts{{"file_bytes", "65536"}}));
   EXPECT_DOUBLE_EQ(run({{"workload", "fitness"}}).back().value, 0.2);
   quota = dqblk{.dqb_bhardlimit = 1000, .dqb_curspace = 2000 << 10};
   EXPECT_THAT(finding({}), AllOf(HasSubstr("error quota"), HasSubstr("(errno 122)")));
   quota = dqblk{.dqb_ihardlimit = 100, .dqb_curinodes = 81};
   EXPECT_THAT(finding({}), HasSubstr("not_run unknown: each rank needs"));
+}
+
+TEST_F(Filesystem, TheGroupThatPaysIsThatOfASetgidDirectory) {
+  if (chown(folder.c_str(), -1, 1234) != 0) GTEST_SKIP() << "only root may give a folder to any group";
+  fs::permissions(folder, fs::perms::set_gid, fs::perm_options::add);
+  quota = dqblk{.dqb_bhardlimit = 1, .dqb_curspace = 1 << 10};
+  group_with_quota = getegid();
+  EXPECT_EQ(finding({{"workload", "fitness"}}), "ok : ");
+  group_with_quota = 1234;
+  EXPECT_THAT(finding({{"workload", "fitness"}}), HasSubstr("error quota"));
 }
 
 TEST_F(Filesystem, AFileSizeLimitIsAnError) {
@@ -227,9 +242,9 @@ TEST_F(FaultyFilesystem, NothingIsWrittenPast95PercentOfTheSpace) {
     return posix_fallocate(Descriptor(point / "ballast", O_WRONLY | O_CREAT).get(), 0, pages * 4096);
   };
   ASSERT_EQ(fill(500), 0);
-  EXPECT_EQ(run({{"path", point}}).at(0).provenance.at("file_bytes"), std::to_string(50 * 4096));
+  EXPECT_EQ(run({{"path", point}}).at(0).provenance.at("file_bytes"), std::to_string(32 * 4096));
   ASSERT_EQ(fill(943), 0);
-  EXPECT_EQ(run({{"path", point}}).at(0).provenance.at("file_bytes"), std::to_string(3 * 4096));
+  EXPECT_EQ(run({{"path", point}}).at(0).provenance.at("file_bytes"), std::to_string(2 * 4096));
   EXPECT_THAT(refused({{"path", point}, {"size", "16 KiB"}}), HasSubstr("too much"));
   ASSERT_EQ(fill(960), 0);
   EXPECT_THAT(finding({{"path", point}, {"workload", "fitness"}}),
@@ -247,6 +262,39 @@ TEST_F(FaultyFilesystem, NorOfTheInodes) {
   EXPECT_EQ(run(given).at(0).provenance.at("files_each"), "17");  // and two directories and a mark
   for (int count = 0; count < 200; ++count) fs::create_directory(point / std::to_string(count));
   EXPECT_THAT(finding(given), AllOf(HasSubstr("error no_inodes"), HasSubstr("(errno 28)")));
+}
+
+TEST_F(FaultyFilesystem, TheJobsOfARunShareTheBudgetUnlessTheFilesystemIsLocal) {
+  setenv("SHAKEDOWN_RUN_NODES", "50", 1);
+  const Mounted disk(folder, "size=64m");
+  const auto bytes_on = [&](const fs::path& path) { return run({{"path", path}}).at(0).provenance.at("file_bytes"); };
+  EXPECT_EQ(bytes_on(folder), std::to_string(4 << 20));
+  const Mounted client(point, folder, "none");
+  EXPECT_EQ(bytes_on(point), std::to_string(128 << 10));
+  EXPECT_THAT(refused({{"path", point}, {"size", "1 MiB"}}), HasSubstr("too much"));
+}
+
+TEST_F(FaultyFilesystem, AFullNetworkFilesystemIsNoNodesFaultEvenThroughALink) {
+  const fs::path link = scratch.path() / "link";
+  fs::create_directory_symlink(point.filename(), link);
+  const Mounted disk(folder, "size=40k");
+  ASSERT_EQ(posix_fallocate(Descriptor(folder / "ballast", O_WRONLY | O_CREAT).get(), 0, 40 << 10), 0);
+  const Mounted client(point, folder, "none", kNetworked);
+  EXPECT_EQ(run({{"path", link}}).back().metric, "filesystem.fault");
+}
+
+TEST_F(FaultyFilesystem, OddCountsOfInodesAreNoFault) { EXPECT_EQ(finding_with("odd-counts"), "ok : "); }
+
+TEST_F(FaultyFilesystem, SpaceThatComesBackLateIsWaitedFor) {
+  EXPECT_EQ(finding_with("late-free=2", {{"size", "40 KiB"}, {"seconds", "1.2"}}), "ok : ");
+  EXPECT_THAT(finding_with("late-free=1000", {{"size", "40 KiB"}, {"seconds", "100"}, {"max-wait", "0.1"}}),
+              AllOf(HasSubstr("not_run"), HasSubstr("another round would take")));
+}
+
+TEST_F(FaultyFilesystem, TheLackOfDirectIoIsNoFault) {
+  const Mounted mounted(point, "", 0, "ramfs");
+  EXPECT_THAT(finding({{"path", point}, {"size", "64 KiB"}, {"direct", "true"}}),
+              AllOf(HasSubstr("not_run"), HasSubstr("has no direct I/O")));
 }
 
 TEST_F(FaultyFilesystem, TheMountMustBeAsDeclared) {
