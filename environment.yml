@@ -9,6 +9,7 @@ dependencies:
   - cmake >=3.25
   - ninja
   - pkg-config
+  - patchelf # for scripts/bundle
   - openmpi >=5,<6
   - libhwloc
   - libxml2-devel # hwloc.pc asks for it
