@@ -108,7 +108,8 @@ std::vector<Blame> judge_series(const Run& run, std::span<FigureVerdict> figures
   for (FigureVerdict& figure : figures) {
     const std::uint32_t row = figure.row;
     const Metric* metric = matcher.metric(row);
-    if (!metric || !std::isfinite(figure.value) || table.sample_times(row).empty() || is_contended(table, row, metric))
+    if (metric == nullptr || !std::isfinite(figure.value) || table.sample_times(row).empty() ||
+        is_contended(table, row, metric))
       continue;
     // Disks' write caches fill, and other users come and go.
     if (metric->subsystem == "filesystem") continue;

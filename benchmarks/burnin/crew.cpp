@@ -120,6 +120,7 @@ void Crew::vote(const std::string& kind, std::size_t number, const Round& round)
   };
   const auto names = [](const Camp& camp) {
     std::vector<std::string> parts;
+    parts.reserve(camp.members.size());
     for (const Member* member : camp.members) parts.push_back(member->station->part());
     return joined(parts, ", ");
   };

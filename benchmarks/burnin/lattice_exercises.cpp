@@ -25,7 +25,7 @@ class OnLattice : public Repeated {
     backend = gpu ? make_gpu_backend(problem, *gpu) : make_cpu_backend(problem);
   }
 
-  void make_inputs(std::uint64_t seed) override {
+  void make_source_and_links(std::uint64_t seed) {
     const Extents lattice = backend->problem().gauge.lattice;
     source = seeded_spinor_field(backend->problem().action, lattice, seed);
     backend->fill(Field::source, source);
@@ -52,6 +52,8 @@ class CoreHops final : public OnLattice {
       : OnLattice(nullptr, "the hop", hopped(false), Precision::single, lattice) {}
 
  private:
+  void make_inputs(std::uint64_t seed) override { make_source_and_links(seed); }
+
   bool start() override {
     host_.checksummed_hop(first_);
     if (const auto fault = find_wrong_hop(host_, source, sampled_sites)) fail(*fault);
@@ -91,7 +93,7 @@ class GpuHops final : public OnLattice {
   static constexpr Field kFirst = Field::solution;
 
   void make_inputs(std::uint64_t seed) override {
-    OnLattice::make_inputs(seed);
+    make_source_and_links(seed);
     backend->run(bare_hop(backend->problem().action));
     backend->run({.out = kFirst, .self = Field::odd, .scale = Factor::minus_one});
     seal({"the first result", backend->stored(kFirst)});
@@ -126,7 +128,7 @@ class Solves final : public OnLattice {
 
  private:
   void make_inputs(std::uint64_t seed) override {
-    OnLattice::make_inputs(seed);
+    make_source_and_links(seed);
     seal({"the links", backend->stored_links(kEven)});
   }
 

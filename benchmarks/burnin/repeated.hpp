@@ -26,6 +26,18 @@ class Repeated : public Exercise {
   // `name` goes into sentences: "the hop".
   Repeated(Gpu* gpu, std::string name) : sweeper_(gpu), name_(std::move(name)) {}
 
+  void seal(const Region& input) { inputs_.push_back({input, sweeper_.digest(input.bytes)}); }
+  // As is done after every step.
+  void check_results();
+  // For an exercise to report what it finds by itself.
+  [[noreturn]] void fail(const std::string& what, std::uint64_t bits = 0) const;
+
+ private:
+  struct Seal {
+    Region region;
+    Digest digest;
+  };
+
   // Calls seal() for each as soon as it is made.
   virtual void make_inputs(std::uint64_t seed) = 0;
   // Checks a result by a method that shares no code with the work. If it leaves the results that every step must give,
@@ -34,18 +46,6 @@ class Repeated : public Exercise {
   virtual void work(Meter& meter) = 0;
   // They depend on all that a step computed.
   virtual std::vector<Region> results() = 0;
-
-  void seal(const Region& input) { inputs_.push_back({input, sweeper_.digest(input.bytes)}); }
-  // As is done after every step.
-  void check_results();
-  // For those above to report what they find by themselves.
-  [[noreturn]] void fail(const std::string& what, std::uint64_t bits = 0) const;
-
- private:
-  struct Seal {
-    Region region;
-    Digest digest;
-  };
 
   void check(const std::vector<Seal>& seals) const;
 

@@ -24,7 +24,7 @@ void flip(std::span<const std::byte> bytes, std::size_t bit) {
 }
 
 TEST(Words, ADigestNamesAnyOneBitAndSeesWordsThatChangePlaces) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
   std::vector<std::uint64_t> words(1001);
   std::ranges::generate(words, std::ref(random));
   const auto bytes = std::as_bytes(std::span(words));
@@ -144,9 +144,14 @@ TEST(Crew, NamesACoreThatHangsAndGoesOnWithoutIt) {
   release->count_down();
 }
 
-struct Copy : Repeated {
+class Copy : public Repeated {
+ public:
   Copy() : Repeated(nullptr, "the copy") {}
 
+  std::uint64_t input = 0;
+  std::uint64_t output = 0;
+
+ private:
   void make_inputs(std::uint64_t seed) override {
     input = seed;
     seal({"the input", std::as_bytes(std::span(&input, 1))});
@@ -154,9 +159,6 @@ struct Copy : Repeated {
   bool start() override { return false; }
   void work(Meter& /*meter*/) override { output = input; }
   std::vector<Region> results() override { return {{"the output", std::as_bytes(std::span(&output, 1))}}; }
-
-  std::uint64_t input = 0;
-  std::uint64_t output = 0;
 };
 
 TEST(Station, BlamesTheMemoryForAnInputThatChangesJustBeforeItIsReplaced) {
@@ -177,7 +179,7 @@ TEST(Station, BlamesTheMemoryForAnInputThatChangesJustBeforeItIsReplaced) {
 }
 
 TEST(Timetable, CyclesFillTheRunAndNoneLastsOverAMinute) {
-  std::mt19937 random(3);
+  std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed)
   std::uniform_real_distribution unit;
   for (int trial = 0; trial < 200; ++trial) {
     double time = 1.8e9 + 1e4 * unit(random);
