@@ -8,6 +8,7 @@
 #include "acceptance/classes.hpp"
 #include "acceptance/matching.hpp"
 #include "acceptance/outliers.hpp"
+#include "store/inventory_facts.hpp"
 #include "store/likeness.hpp"
 #include "store/quantity.hpp"
 #include "store/statistics.hpp"
@@ -61,8 +62,14 @@ BaselineBuilder::Life& BaselineBuilder::life_of(const std::string& node, Facts i
 void BaselineBuilder::add(const RunOutline& outline) {
   const Run& run = outline.run;
   const MeasurementTable& table = run.measurements;
-  runs_.emplace(run.started, run.name + ", " + format_time(run.started));
   std::map<std::string, Facts> inventory = kept_facts(outline);
+  runs_.push_back(
+      {run.started, run.name, run.version + (inventory.empty() ? "" : fact_of(inventory.begin()->second, "compiler"))});
+  for (Metric metric : run.metrics) {
+    Metric& kept = metrics_[number_of(names_, metric.name)];
+    metric.least_gap = std::max(least_gap(run, metric), kept.least_gap);
+    kept = std::move(metric);
+  }
   Life& cluster = life_of(kClusterNode, {{kVersionFact, run.version}}, run.started);
   std::vector<Life*> lives;  // by the code of the node
   for (const std::string& node : table.node.labels()) {
@@ -86,26 +93,47 @@ void BaselineBuilder::add(const RunOutline& outline) {
     values[{metric->kind == MetricKind::shared ? &cluster : lives[table.node.codes()[figure.row]], key}].push_back(
         figure.value);
   }
-  for (auto& [where, found] : values) {
-    std::vector<Point>& points = where.first->figures[where.second];
-    points.push_back({run.started, median(std::move(found))});
-    if (points.size() > kMostRuns)
-      points.erase(std::ranges::min_element(points, {}, [](Point one) { return std::pair(one.time, one.value); }));
+  for (auto& [where, found] : values)
+    where.first->figures[where.second].push_back(
+        {static_cast<std::uint32_t>(runs_.size() - 1), static_cast<float>(median(std::move(found)))});
+}
+
+// Or a bad node would be cleared by testing it often enough.
+std::vector<double> BaselineBuilder::sound_values(std::vector<Point> points, const Metric& metric) const {
+  std::ranges::sort(points, {}, [&](Point one) { return std::pair(runs_[one.run].started, one.value); });
+  // Most changes from one run to the next are noise, also where there is a step among them.
+  std::vector<double> changes;
+  for (std::size_t i = 1; i < points.size(); ++i)
+    changes.push_back(std::abs(shortfall(points[i].value, points[i - 1].value, metric.better)));
+  const double noise = changes.size() < kFewestPeers ? 0 : median(changes);
+  const double gap = std::clamp(kDeviations * noise, metric.least_gap,
+                                std::max(metric.least_gap, std::min(3 * metric.least_gap, 0.6)));
+  std::vector<double> sound;
+  std::string_view build;
+  for (const Point point : points) {
+    if (!sound.empty() && shortfall(point.value, median(sound), metric.better) >= gap) {
+      if (runs_[point.run].build == build) continue;
+      sound.clear();
+    }
+    build = runs_[point.run].build;
+    if (sound.size() == kMostRuns) sound.erase(sound.begin());
+    sound.push_back(point.value);
   }
+  return sound;
 }
 
 Baseline BaselineBuilder::finish() const {
   const auto names = by_number(names_);
   const auto likenesses = by_number(likenesses_);
   Baseline baseline;
-  for (const auto& [time, description] : runs_) baseline.runs.push_back(description);
+  std::multimap<double, std::string> in_order;
+  for (const Earlier& run : runs_) in_order.emplace(run.started, run.name + ", " + format_time(run.started));
+  for (const auto& [time, description] : in_order) baseline.runs.push_back(description);
   for (const auto& [node, lives] : lives_) {
     const Life& life = *std::ranges::max_element(lives, {}, &Life::latest);
     baseline.inventory[node] = life.inventory;
     for (const auto& [key, points] : life.figures) {
-      std::vector<double> values;
-      for (const Point& point : points) values.push_back(point.value);
-      const Norm norm = norm_of(values);
+      const Norm norm = norm_of(sound_values(points, metrics_.at(key.metric)));
       baseline.node.push_back(node);
       baseline.part.push_back(*names[key.part]);
       baseline.metric.push_back(*names[key.metric]);

@@ -13,17 +13,24 @@ namespace shakedown {
 // The key under which a baseline's inventory has the version of the program that measured.
 inline constexpr const char* kVersionFact = "shakedown.version";
 
-// Boils earlier runs down, one at a time and in any order. Of each figure it keeps the latest runs only, and none from
-// before the node's hardware was last replaced.
+// Boils earlier runs down, one at a time and in any order. Of each figure it keeps the latest runs only, none from
+// before the node's hardware was last replaced, and none in which it missed a criterion or had fallen behind its own
+// past.
 class BaselineBuilder {
  public:
   void add(const RunOutline& outline);
   Baseline finish() const;
 
  private:
+  // Small, since a year of runs has millions.
   struct Point {
-    double time = 0;
-    double value = 0;
+    std::uint32_t run = 0;
+    float value = 0;
+  };
+  struct Earlier {
+    double started = 0;
+    std::string name;
+    std::string build;
   };
   struct Key {
     std::uint32_t metric, likeness, part;
@@ -37,8 +44,10 @@ class BaselineBuilder {
   };
 
   Life& life_of(const std::string& node, Facts inventory, double time);
+  std::vector<double> sound_values(std::vector<Point> points, const Metric& metric) const;
 
-  std::multimap<double, std::string> runs_;
+  std::vector<Earlier> runs_;
+  std::map<std::uint32_t, Metric> metrics_;  // with the widest least gap that any run gave it
   std::map<std::string, std::vector<Life>> lives_;
   std::map<std::string, std::uint32_t> names_;  // of metrics and parts
   std::map<Facts, std::uint32_t> likenesses_;

@@ -94,14 +94,16 @@ Finding merged(std::vector<Finding> all, const std::string& subsystem, std::span
   });
   std::vector<std::string> parts;
   std::vector<std::string> others;
+  std::set<std::pair<std::string, std::string>> named;  // metric and part
   for (const Finding& one : all) {
     if (!one.part.empty() && std::ranges::find(parts, one.part) == parts.end()) parts.push_back(one.part);
-    if (&one == all.data()) continue;
+    if (!named.emplace(one.metric, one.part).second || &one == all.data()) continue;
     const std::string share = is_slowness(one) ? describe_share(severity(one)) : "";
     others.push_back(
         one.metric + (one.part.empty() ? "" : " on " + one.part) +
         (share.empty() ? "" : fmt::format(" ({} {})", share, one.measured < one.expected ? "below" : "above")));
   }
+  if (others.empty()) others.push_back(fmt::format("{} more of its kind", all.size() - 1));
   Finding lead = std::move(all.front());
   lead.headline = headline_of(lead, some_of(parts), find_metric(metrics, lead.metric));
   lead.message += fmt::format("; also {}{}", some_of(others), subsystem.empty() ? "" : "; likely cause: " + subsystem);

@@ -23,13 +23,19 @@ void count_unknown(Clause& clause, const Docket& docket, const Criterion& criter
 }
 
 void hold_rating(Clause& clause, Docket& docket, const Criterion& criterion) {
-  std::vector<FigureVerdict> of_class;
-  if (!criterion.node_class.empty())
-    std::ranges::copy_if(docket.result.figures, std::back_inserter(of_class), [&](const FigureVerdict& figure) {
-      return docket.matcher.holds_on(criterion, docket.table.node[figure.row]);
+  // These choose among the ratings. Any other parameter chooses the figures that they are made of.
+  Facts required = criterion.parameters;
+  if (const std::string device = fact_of(required, "device"); device == "cpu" || device == "gpu")
+    required.erase("device");
+  if (fact_of(required, "nodes") == "1") required.erase("nodes");
+  std::vector<FigureVerdict> chosen;
+  const bool narrowed = !criterion.node_class.empty() || !required.empty();
+  if (narrowed)
+    std::ranges::copy_if(docket.result.figures, std::back_inserter(chosen), [&](const FigureVerdict& figure) {
+      return std::ranges::includes(docket.table.parameters[figure.row], required) &&
+             docket.matcher.holds_on(criterion, docket.table.node[figure.row]);
     });
-  const std::vector<Rating> ratings =
-      criterion.node_class.empty() ? docket.result.ratings : work_out_ratings(docket.run, of_class);
+  const std::vector<Rating> ratings = narrowed ? work_out_ratings(docket.run, chosen) : docket.result.ratings;
   const auto rating = std::ranges::find_if(ratings, [&](const Rating& one) {
     return one.parameters.contains("device") == (fact_of(criterion.parameters, "device") == "gpu");
   });

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "acceptance/clause.hpp"
 #include "acceptance/contract.hpp"
@@ -35,6 +36,8 @@ class Hearing {
         whole_run_(whole_run) {}
 
   CriterionVerdict hold() && {
+    for (std::size_t node = 0; node < docket_.selected; ++node)
+      if (clause_.is_owed_by(node)) owing_[docket_.result.nodes[node].node_class].push_back(node);
     for (const Docket::Stretch stretch : docket_.stretches) {
       const std::uint32_t row = docket_.row(stretch.front());
       // The retest of a link has been put in the place of its first figure.
@@ -44,6 +47,7 @@ class Hearing {
         hear(stretch);
     }
     find_unmeasured();
+    count_gaps();
     if (is_sum()) return conclude_sums();
     charge_misses();
     return std::move(clause_).conclude();
@@ -51,6 +55,12 @@ class Hearing {
 
  private:
   enum class Seen : std::uint8_t { nothing, stand_in, figure };
+  struct Gap {
+    std::size_t node = 0;
+    std::uint32_t row = 0;  // of another node
+    std::size_t parts = 0;
+    std::size_t usual = 0;
+  };
   struct Miss {
     std::size_t figure = 0;
     double value = 0;
@@ -77,9 +87,56 @@ class Hearing {
         seen[node] = std::max(seen[node], is_sum() ? add_to_sum(index) : weigh(index, figure.value));
       }
     }
+    find_gaps(stretch);
     for (const auto& [key, pool] : repeats)
       if (Seen& state = seen[std::get<0>(key)]; pool.second.size() > 1)
         state = std::max(state, weigh(pool.first, variation(pool.second)));
+  }
+
+  // A node owes as many parts with these parameters as most of its class have. Jobs of several nodes need not all be of
+  // one size, and so are left out.
+  void find_gaps(Docket::Stretch stretch) {
+    if (criterion_.kind == CriterionKind::variation || !is_owed_by_nodes(table_.metric[docket_.row(stretch.front())]))
+      return;
+    std::vector<std::size_t> parts(docket_.standings.size());
+    std::pair<std::size_t, std::uint32_t> latest{parts.size(), 0};
+    for (const std::size_t index : stretch) {
+      const std::uint32_t row = docket_.row(index);
+      if (is_joint(table_, row)) return;
+      if (docket_.result.figures[index].outcome == Outcome::not_applicable ||
+          in_stability_phase(table_.provenance[row]) || !docket_.matcher.applies(criterion_, row))
+        continue;
+      if (const std::pair place(docket_.node_of(index), table_.part.codes()[row]);
+          std::exchange(latest, place) != place)
+        ++parts[place.first];
+    }
+    for (const auto& [name, nodes] : owing_) {
+      std::vector<std::size_t> counts;
+      counts.reserve(nodes.size());
+      for (const std::size_t node : nodes) counts.push_back(parts[node]);
+      const auto middle = counts.begin() + std::ssize(counts) / 2;
+      std::ranges::nth_element(counts, middle, std::greater());
+      for (const std::size_t node : nodes)
+        if (parts[node] < *middle) gaps_.push_back({node, docket_.row(stretch.front()), parts[node], *middle});
+    }
+  }
+
+  // A node with no figure of the metric, or with a broken one, has its finding already.
+  void count_gaps() {
+    for (const Gap& gap : gaps_) {
+      const std::string& metric = table_.metric[gap.row];
+      if (seen_.at(metric)[gap.node] != Seen::figure || valueless_.contains({gap.node, metric})) continue;
+      const std::string how = gap.parts == 0 ? "was not measured, as it was on most of its class"
+                                             : fmt::format("was measured on {}, but most of its class have {}",
+                                                           so_many(gap.parts, "part"), gap.usual);
+      clause_.count_unmeasured(
+          gap.node, {.cause = "unmeasured",
+                     .metric = metric,
+                     .parameters = table_.parameters[gap.row],
+                     .message = fmt::format("{} {} (required: {})", describe(metric, table_.parameters[gap.row]), how,
+                                            describe_limits(criterion_)),
+                     .clause = criterion_.clause});
+    }
   }
 
   void add_repeats(std::size_t figure, std::vector<double>& values) const {
@@ -90,6 +147,7 @@ class Hearing {
   }
 
   void count_valueless(std::size_t index) {
+    valueless_.emplace(docket_.node_of(index), table_.metric[docket_.row(index)]);
     if (docket_.marks[index].copy) return;
     const bool broken = docket_.result.figures[index].verdict == Verdict::fail;
     ++(broken ? clause_.tally.broken : clause_.tally.unmeasured);
@@ -282,7 +340,10 @@ class Hearing {
   const Criterion& criterion_;
   Clause clause_;
   bool whole_run_;
-  std::map<std::string, std::vector<Seen>> seen_;  // by metric and node
+  std::map<std::string, std::vector<Seen>> seen_;                 // by metric and node
+  std::map<std::string_view, std::vector<std::size_t>> owing_;    // nodes, by class
+  std::set<std::pair<std::size_t, std::string_view>> valueless_;  // node and metric
+  std::vector<Gap> gaps_;
   std::vector<Miss> misses_;
   // By metric and kind of part, then by node and part.
   std::map<std::pair<std::string_view, std::string_view>, std::map<std::pair<std::size_t, std::string>, double>> sums_;

@@ -73,7 +73,11 @@ class FleetJudge {
   // A count of a few events cannot be told from chance by its ratio to the usual count.
   bool can_compare(const Pool& pool) const {
     if (!is_comparable(table_, docket_.row(pool.figures.front()), pool.metric)) return false;
-    const double usual = median(values_of(docket_, pool.figures));
+    const std::vector<double> values = values_of(docket_, pool.figures);
+    const bool higher = pool.metric->better == Better::higher;
+    if (higher && pool.least_gap >= 1) return false;
+    if (higher && is_speed(pool.metric)) return std::ranges::max(values) > 0 || !pool.past.empty();
+    const double usual = median(values);
     const auto whole = [&](std::size_t figure) { return value(figure) == std::round(value(figure)); };
     const bool few_events = pool.metric->unit.empty() && pool.metric->better == Better::lower && usual < 100 &&
                             std::ranges::all_of(pool.figures, whole);
@@ -136,6 +140,10 @@ class FleetJudge {
       const double own = median(values_of(docket_, figures));
       const double gap = shortfall(own, usual, pool.metric->better);
       if (by_node(docket_, figures).size() < kFewestPeers || std::abs(gap) < pool.least_gap / 4) continue;
+      const auto sharing = std::ranges::count_if(figures, [&](std::size_t figure) {
+        return shortfall(value(figure), usual, pool.metric->better) / gap > 0.25;
+      });
+      if (sharing * 10 < std::ssize(figures) * 9) continue;
       gone.insert(part);
       odd.push_back({pool.metric, pool.likeness, std::string(part), figures, pool.least_gap, pool.past, pool.shift});
       if (gap >= pool.least_gap)
@@ -205,13 +213,13 @@ class FleetJudge {
     const Norm norm = norm_of_sound(std::move(values), better, pool.least_gap);
     PeerGroup& group = open_group(pool, norm);
     group.lent = lent.size();
-    if (shared) return;
+    if (shared || norm.median == 0) return;
     if (nodes.size() < kFewestPeers && lent.empty()) {
       too_few_[group.node_class].insert(too_few_[group.node_class].end(), pool.figures.begin(), pool.figures.end());
       return;
     }
 
-    Yardstick yardstick{norm.median, allowed_gap(norm, pool.least_gap), "outlier",
+    Yardstick yardstick{norm.median, pool.least_gap, allowed_gap(norm, pool.least_gap), "outlier",
                         "its " + so_many(witnesses - (own_count ? 1 : 0), "peer")};
     // The parts of a node go up and down together, so that many parts of a few nodes know less than they seem to.
     if (pooled)
@@ -254,7 +262,7 @@ class FleetJudge {
     norm.spread *= all / (all - static_cast<double>(nodes.size()));
     const double gap = allowed_gap(norm, pool.least_gap);
     for (const auto& [figures, usual] : nodes) {
-      const Yardstick yardstick{usual, gap, "outlier", "the node's other parts"};
+      const Yardstick yardstick{usual, pool.least_gap, gap, "outlier", "the node's other parts"};
       for (const std::size_t figure : figures) {
         mark(figure, &FigureVerdict::by_fleet, false);
         slow_.hold(figure, yardstick);

@@ -53,6 +53,7 @@ class Accountant {
     for (const Event* event : events_)
       if (event->kind == kRebooted && phase_.holds(event->time)) count_reboot(*event);
     for (const Event* event : events_) count_job(*event);
+    merge_common_outages();
     sum_up();
     return std::move(ledger_);
   }
@@ -163,6 +164,24 @@ class Accountant {
     ledger_.timeline.push_back({Kind::interrupted, event.time, event.time, event.node, event.detail, excused});
     ++(excused ? ledger_.jobs_excused : ledger_.jobs_interrupted);
     if (!excused && !explained) failures_.push_back(event.time);
+  }
+
+  // What takes most nodes down at once for one reason, as a scheduler that stops answering does, is none of theirs.
+  void merge_common_outages() {
+    std::map<std::tuple<double, std::string, bool>, std::vector<Episode>> alike;
+    for (Episode& episode : std::exchange(ledger_.timeline, {}))
+      (episode.kind == Kind::down ? alike[{episode.begin, episode.detail, episode.excused}] : ledger_.timeline)
+          .push_back(std::move(episode));
+    for (auto& [key, episodes] : alike) {
+      if (episodes.size() > 1 && 2 * episodes.size() > accounts_.size()) {
+        std::vector<std::string> nodes;
+        nodes.reserve(episodes.size());
+        for (const Episode& episode : episodes) nodes.push_back(episode.nodes);
+        episodes = {std::ranges::max(episodes, {}, &Episode::end)};
+        episodes.front().nodes = fold_hosts(nodes);
+      }
+      ledger_.timeline.insert(ledger_.timeline.end(), episodes.begin(), episodes.end());
+    }
   }
 
   void sum_up() {

@@ -53,6 +53,8 @@ Norm norm_of(std::vector<double> values) {
 }
 
 Norm norm_of_sound(std::vector<double> values, Better better, double least_gap) {
+  // Nothing at all is never the sound rate, however many nodes give it.
+  if (better == Better::higher && std::ranges::max(values) > 0) std::erase(values, 0.0);
   if (values.size() <= kFewestPeers) return norm_of(std::move(values));
   std::ranges::sort(values);
   if (better == Better::higher) std::ranges::reverse(values);

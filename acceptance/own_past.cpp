@@ -71,12 +71,12 @@ std::vector<std::pair<std::size_t, Yardstick>> compare_with_past(Docket& docket,
     const double scatter = change.count >= 8 ? change.spread : 0;
     const double deviation =
         std::max(std::max(noise, baseline.spread[row]) * std::sqrt(1 + 1.0 / baseline.count[row]), scatter);
-    yardsticks.emplace_back(
-        figure,
-        Yardstick{baseline.value[row] * pool.shift, std::max(pool.least_gap, kDeviations * deviation), "regression",
-                  fmt::format("its own past in {}{}", so_many(baseline.count[row], "run"),
-                              pool.shift == 1 ? "" : ", allowing for the change of all nodes"),
-                  past.change_of_build(name, name)});
+    yardsticks.emplace_back(figure,
+                            Yardstick{baseline.value[row] * pool.shift, pool.least_gap,
+                                      std::max(pool.least_gap, kDeviations * deviation), "regression",
+                                      fmt::format("its own past in {}{}", so_many(baseline.count[row], "run"),
+                                                  pool.shift == 1 ? "" : ", allowing for the change of all nodes"),
+                                      past.change_of_build(name, name)});
   }
   return yardsticks;
 }

@@ -9,6 +9,7 @@
 #include "store/inventory_facts.hpp"
 #include "store/likeness.hpp"
 #include "store/quantity.hpp"
+#include "store/text.hpp"
 
 namespace shakedown {
 namespace {
@@ -40,7 +41,10 @@ std::map<std::string, std::array<Rate, 2>> rates_of(const Run& run, std::span<co
     const std::size_t op = operators[table.metric.codes()[figure.row]];
     if (op == source.size() || std::isnan(figure.value) || !table.part[figure.row].empty()) continue;
     const Facts& parameters = table.parameters[figure.row];
-    if ((fact_of(parameters, "device") == "gpu") != on_gpus || fact_of(parameters, "precision") == "double" ||
+    const auto is = [&](const char* key, const char* unsaid, const char* wanted) {
+      return (parameters.contains(key) ? lower_case(parameters.at(key)) : unsaid) == wanted;
+    };
+    if (!is("device", "cpu", on_gpus ? "gpu" : "cpu") || !is("precision", "single", "single") ||
         in_stability_phase(table.provenance[figure.row]))
       continue;
     const Rate rate{job_size(table, figure.row), figure.value};

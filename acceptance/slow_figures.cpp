@@ -14,14 +14,18 @@
 namespace shakedown {
 
 double Yardstick::limit(Better better) const {
-  return usual + (better == Better::higher ? -gap : gap) * std::abs(usual);
+  if (better == Better::lower) return usual + gap * std::abs(usual);
+  const double reachable = std::min(0.85, 1 - 1 / std::pow(1 + gap, 2));
+  return usual - std::min(gap, std::max(least_gap, reachable)) * std::abs(usual);
 }
 
 bool SlowFigures::hold(std::size_t figure, const Yardstick& yardstick) {
   const Metric& metric = *docket_.metric(figure);
   FigureVerdict& verdict = docket_.result.figures[figure];
+  const double limit = yardstick.limit(metric.better);
   // A value at just the least gap is slow, whichever way it was rounded.
-  const bool slow = shortfall(verdict.value, yardstick.usual, metric.better) >= yardstick.gap * (1 - 1e-9);
+  const bool slow = shortfall(verdict.value, yardstick.usual, metric.better) >=
+                    shortfall(limit, yardstick.usual, metric.better) * (1 - 1e-9);
   if (slow) verdict.slow = true;
   if (slow && !std::exchange(docket_.marks[figure].settled, true)) {
     if (docket_.table.peers[verdict.row].empty() || metric.kind == MetricKind::shared)
@@ -31,8 +35,7 @@ bool SlowFigures::hold(std::size_t figure, const Yardstick& yardstick) {
   }
   if (docket_.rows[figure].size() > 1) {
     Criterion limits{.unit = metric.unit};
-    (metric.better == Better::higher ? limits.min : limits.max) =
-        parse_number(fmt::format("{:.4g}", yardstick.limit(metric.better)));
+    (metric.better == Better::higher ? limits.min : limits.max) = parse_number(fmt::format("{:.4g}", limit));
     docket_.note_disagreement(figure, limits);
   }
   return slow;

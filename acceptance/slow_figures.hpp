@@ -14,11 +14,14 @@ namespace shakedown {
 // What a figure is held against by the fleet or the baseline.
 struct Yardstick {
   double usual = 0;
+  double least_gap = 0;
   double gap = 0;  // the share of it by which a figure must be worse to be slow
   std::string cause;
   std::string whom;             // "its 499 peers"
   std::string change_of_build;  // since `usual` was measured
 
+  // A rate cannot fall by more than all of itself, so however wide the gap, a tenfold loss is slow. Only a least gap
+  // that is wider still says otherwise.
   double limit(Better better) const;
 };
 

@@ -42,8 +42,9 @@ bool came_back(const Run& run, const Episode& episode) {
 void judge_stability(Docket& docket, const Ledger& ledger) {
   const Run& run = docket.run;
   const bool interrupts = is_provided_for(run, {"interrupts", "interrupts_per_month", "mtbf"});
-  const bool outages = interrupts || is_provided_for(run, {"availability", "downtime"});
-  const bool reboots = outages || is_provided_for(run, {"reboots"});
+  // A count of interrupts says nothing of how long they lasted.
+  const bool outages = is_provided_for(run, {"availability", "downtime"});
+  const bool reboots = interrupts || outages || is_provided_for(run, {"reboots"});
   const bool lost_jobs = interrupts || is_provided_for(run, {"completed"});
   // A wrong answer is its node's, by its measurement. The event matters where that was lost, or voided by a repair.
   const bool wrong_figure =
@@ -53,8 +54,11 @@ void judge_stability(Docket& docket, const Ledger& ledger) {
     if (episode.excused) continue;
     const std::size_t node = docket.node_named(episode.nodes);
     if (episode.kind == Kind::down) {
-      docket.charge(node, finding_of(episode, outages, "down",
-                                     "it was down for " + format_span(episode.end - episode.begin) + ", beginning"));
+      docket.charge(node,
+                    finding_of(episode, outages, "down",
+                               fmt::format("{} down for {}, beginning",
+                                           node == docket.cluster ? clipped(episode.nodes, 200) + " were" : "it was",
+                                           format_span(episode.end - episode.begin))));
       if (episode.end == ledger.ended && !came_back(run, episode))
         docket.record(node, {.verdict = Verdict::incomplete,
                              .cause = "down",

@@ -60,6 +60,24 @@ bool is_missing(const std::string& value) {
          std::ranges::find(kWords, lower_case(value)) != kWords.end();
 }
 
+bool is_among(const std::string& text, std::string_view words) {
+  return fmt::format(" {} ", words).find(" " + lower_case(text) + " ") != std::string::npos;
+}
+
+bool is_summary(const std::string& node) {
+  return is_among(node,
+                  "total totals subtotal sum all overall average avg mean median min max minimum maximum stddev stdev "
+                  "summe gesamt gesamtergebnis mittelwert somme moyenne suma media promedio totale totaal");
+}
+
+// Whether rows that differ in a column with this heading are still samples of one figure.
+bool only_counts_or_comments(const std::string& heading) {
+  return heading.empty() ||
+         is_among(heading,
+                  "# id index row no run sample repeat rep trial iteration attempt job jobid note notes comment "
+                  "comments remark remarks verdict judged");
+}
+
 // "lattice=8x8x8x8 ls=16". A word without "=" goes on with the value before it.
 Facts parse_parameters(std::string_view text) {
   Facts parameters;
@@ -117,6 +135,11 @@ class Importer {
     const Kind* kind = nullptr;
     std::uint32_t node = 0;
   };
+  struct UnknownColumn {
+    std::size_t place = 0;
+    std::string heading;
+    std::vector<std::size_t> hashes;  // of its cell, by figure
+  };
   struct Value {
     Sample sample;
     std::uint32_t figure = 0;
@@ -136,7 +159,10 @@ class Importer {
     width_ = header.size();
     for (std::size_t place = 0; place < width_; ++place) {
       const std::size_t column = column_headed(header[place]);
-      if (column == kHeadings.size()) continue;
+      if (column == kHeadings.size()) {
+        if (!only_counts_or_comments(header[place])) unknown_.push_back({place, header[place], {}});
+        continue;
+      }
       if (const std::optional<std::size_t> other = std::exchange(places_.at(column), place))
         throw InputError(R"(the columns "{}" and "{}" both give the {}; keep one)", printable(header[*other]),
                          printable(header[place]), kHeadings.at(column));
@@ -185,14 +211,33 @@ class Importer {
                            missing ? NAN : in_base_unit(number.digits, unit, metric)},
                 .doubt = number.doubt};
 
+    // No work takes no time: that is a blank which a formula has filled in.
+    if (value.sample.value == 0 && metric.unit == "s" && metric.better == Better::lower && metric.least_gap > 0 &&
+        metric.subsystem != kSchedulerNode && outcome == Outcome::ok)
+      outcome = Outcome::not_run;
+
     Kind& kind = kind_of_row(metric, outcome);
     for (const std::uint32_t node : nodes_of_row()) {
       const auto [entry, is_new] = kind.figure_of_node.try_emplace(node, figures_.size());
       if (is_new) figures_.push_back({&kind, node});
       value.figure = entry->second;
+      check_unknown_columns(value.figure);
       if (values_.size() == kMostValues) throw InputError("the file has more than the limit of {} values", kMostValues);
       values_.push_back(value);
       describe_node(node);
+    }
+  }
+
+  // A slow domain or GPU must not vanish in the median of the others.
+  void check_unknown_columns(std::uint32_t figure) {
+    for (auto& [place, heading, hashes] : unknown_) {
+      const std::size_t hash =
+          std::hash<std::string_view>()(place < cells_.size() ? std::string_view(cells_[place]) : "");
+      if (figure == hashes.size()) hashes.push_back(hash);
+      if (hashes[figure] != hash)
+        throw InputError(
+            R"(only the column "{}" tells this row from an earlier one; head it "part" if they are different figures, or "run" if they are repeats)",
+            printable(heading));
     }
   }
 
@@ -219,6 +264,7 @@ class Importer {
     if (text.find('[') == std::string::npos && text.find_first_of(" ,") != std::string::npos)
       throw InputError(R"("{}" is not a node's name, nor a host list such as n[001-500])",
                        printable(clipped(text, 60)));
+    if (is_summary(text)) throw InputError(R"("{}" is a summary and not a node; remove its row)", printable(text));
     for (const std::string& name : expand_hosts(text)) {
       const auto [number, is_first] = node_numbers_.try_emplace(lower_case(name), names_.size());
       if (is_first) names_.push_back(name);
@@ -230,8 +276,10 @@ class Importer {
 
   void describe_node(std::uint32_t node) {
     for (const auto& [column, key] : {std::pair{Column::node_class, kClassFact}, {Column::cores, "cpu.cores"}}) {
-      const std::string& text = cell(column);
-      if (text.empty()) continue;
+      if (cell(column).empty()) continue;
+      const std::string& text = column == Column::cores
+                                    ? cell(column)
+                                    : classes_.try_emplace(lower_case(cell(column)), cell(column)).first->second;
       if (column == Column::cores && (text.find_first_not_of("0123456789") != std::string::npos || text[0] == '0'))
         throw InputError(R"(cores: "{}" is not a count)", printable(text));
       if (const std::string& given = run_.inventory[names_[node]].try_emplace(key, text).first->second; given != text)
@@ -266,9 +314,10 @@ class Importer {
       std::vector<double> numbers;
       for (; !values_.empty() && values_.front().figure == figure; values_.pop_front()) {
         const Sample& sample = values_.front().sample;
-        if (std::isnan(sample.value)) continue;
+        // A dated row without a value tells `trend` when the node failed.
+        if (std::isnan(sample.value) && std::isnan(sample.time)) continue;
         measurement.samples.push_back({std::isnan(sample.time) ? run_.started : sample.time, sample.value});
-        numbers.push_back(sample.value);
+        if (!std::isnan(sample.value)) numbers.push_back(sample.value);
       }
       measurement.value = median(std::move(numbers));
       table.add(measurement);
@@ -287,6 +336,9 @@ class Importer {
     for (const std::string& name : run_.nodes)
       classes[run_.inventory.contains(name) ? fact_of(run_.inventory.at(name), kClassFact) : ""].push_back(
           node_numbers_.at(lower_case(name)));
+    if (classes.size() > 1 && classes.contains(""))
+      throw InputError("{}: {} has no class, though other nodes have; give all nodes one, or none", settings_.source,
+                       names_[classes.at("").front()]);
     std::map<std::string_view, std::vector<const Kind*>> by_metric;
     for (const auto& [key, kind] : kinds_) by_metric[kind.pattern.metric].push_back(&kind);
     for (const auto& [metric, kinds] : by_metric) {
@@ -312,6 +364,8 @@ class Importer {
   ImportedMetrics metrics_;
   TimeColumn times_;
   std::array<std::optional<std::size_t>, kHeadings.size()> places_;
+  std::vector<UnknownColumn> unknown_;
+  std::map<std::string, std::string> classes_;  // as first spelt, by name in lower case
   std::size_t width_ = 0;
   std::string nearest_header_;
   CsvReader::Cells cells_;

@@ -14,6 +14,7 @@
 #include "platform/clock.hpp"
 #include "platform/files.hpp"
 #include "platform/input_error.hpp"
+#include "reports/text.hpp"
 #include "store/import.hpp"
 #include "store/results_file.hpp"
 #include "store/text.hpp"
@@ -66,7 +67,7 @@ int import_command(const ImportOptions& options) {
   std::ostringstream page;
   write_report_of(page, "html", directory.results(), run, judgement, false);
   write_whole(directory.report(), page.view());
-  write_report_of(std::cout, "text", directory.results(), run, judgement, colour_wanted());
+  write_text_report(std::cout, run, judgement, colour_wanted());
   Progress().line("Imported into " + printable(options.out));
   return 0;
 }

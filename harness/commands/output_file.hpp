@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <iosfwd>
 #include <span>
 #include <string_view>
 
@@ -10,5 +12,9 @@ namespace shakedown {
 // `inputs`, a results file or any file of a run: that, like a failure to write, is an InputError.
 void write_output(std::string_view flag, const std::filesystem::path& output,
                   std::span<const std::filesystem::path> inputs, std::string_view content);
+
+// The same for what may be too large to hold.
+void stream_output(std::string_view flag, const std::filesystem::path& output,
+                   std::span<const std::filesystem::path> inputs, const std::function<void(std::ostream&)>& write);
 
 }  // namespace shakedown

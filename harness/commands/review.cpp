@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <iostream>
-#include <sstream>
 
 #include "acceptance/criteria.hpp"
 #include "acceptance/judge.hpp"
@@ -18,6 +17,7 @@
 #include "reports/digest.hpp"
 #include "reports/formats.hpp"
 #include "reports/json.hpp"
+#include "reports/text.hpp"
 #include "store/host_list.hpp"
 #include "store/quantity.hpp"
 #include "store/results_file.hpp"
@@ -75,7 +75,8 @@ Run read_run(const std::string& run) { return read_results(results_of(run), Read
 
 void write_report_of(std::ostream& out, std::string_view format, const fs::path& results, const Run& run,
                      const Judgement& judgement, bool colour) {
-  write_report(out, format, run, judgement, {.colour = colour, .digest = shows_digest(format) ? sha256_of(results) : ""});
+  write_report(out, format, run, judgement,
+               {.colour = colour, .digest = shows_digest(format) ? sha256_of(results) : ""});
 }
 
 int judge_command(const Review& review, bool json) {
@@ -84,7 +85,7 @@ int judge_command(const Review& review, bool json) {
   if (json)
     write_verdict_json(std::cout, run, judgement);
   else
-    write_report(std::cout, "text", run, judgement, {.colour = colour_wanted()});
+    write_text_report(std::cout, run, judgement, colour_wanted());
   return exit_status(judgement.verdict);
 }
 
@@ -96,9 +97,13 @@ int report_command(const Review& review, const std::string& format, const std::o
   if (review.criteria) inputs.emplace_back(*review.criteria);
   Run run = read_results(inputs[0], format == "json" || format == "csv" ? ReadExtent::whole : ReadExtent::to_judge);
   const Judgement judgement = judge_as_asked(run, review);
-  std::ostringstream collected;
-  write_report_of(output ? collected : std::cout, format, inputs[0], run, judgement, !output && colour_wanted());
-  if (output) write_output("-o", *output, inputs, collected.view());
+  const auto write = [&](std::ostream& out) {
+    write_report_of(out, format, inputs[0], run, judgement, !output && colour_wanted());
+  };
+  if (output)
+    stream_output("-o", *output, inputs, write);
+  else
+    write(std::cout);
   return exit_status(judgement.verdict);
 }
 

@@ -86,6 +86,17 @@ TEST(Contract, ANodeOwesEachMetricOfAPatternThatItsClassHas) {
   EXPECT_EQ(findings_of(run), "pass");
 }
 
+TEST(Contract, ANodeOwesThePartsAndParametersThatMostOfItsClassHave) {
+  AnyRun run = example_run(2);
+  run.inventory[run.nodes.emplace_back("n003")] = run.inventory["n001"];
+  run.measurements.add(measured("n003", "memory.triad", 170e9, {}, "numa0"));
+  run.measurements.add(measured("n003", "cg.dwf.rate", 50e9, {{"ls", "8"}}));
+  for (const std::string& toml : {kOnTriad + "min = '1 B/s'\npart = 'numa*'", kOnTriad + "min = '1 B/s'\nover = 'mean'",
+                                  std::string("[[criterion]]\nmetric = 'cg.dwf.rate'\nmin = '1 flop/s'")})
+    EXPECT_EQ(findings_of(under(run, toml)), "incomplete n003:unmeasured?");
+  EXPECT_EQ(findings_of(under(run, kOnTriad + "min = '1 B/s'\npart = 'numa0'")), "pass");
+}
+
 TEST(Contract, HoldsTheInventoryToValuesLimitsOrLikeness) {
   AnyRun run = run_of({1, 1, 1});
   const auto with = [&](const std::string& keys) { return findings_of(under(run, "[[criterion]]\n" + keys)); };
@@ -151,6 +162,12 @@ TEST(Rating, ReproducesFermilabs) {
   const std::string rating = "[[criterion]]\nmetric = 'rating'\n";
   EXPECT_EQ(findings_of(under(jpsi, rating + "min = '8.39 TFlops'")), "pass");
   EXPECT_EQ(findings_of(under(jpsi, rating + "min = '8.41 TFlops'")), "fail cluster:below_min");
+  EXPECT_EQ(findings_of(under(jpsi, rating + "min = '1 TFlops'\nparameters.lattice = '32x32x32x32'")),
+            "incomplete cluster:unmeasured?");
+  AnyRun half = run_of({1});
+  for (const char* metric : {"rating.dwf", "rating.asqtad"})
+    half.measurements.add(measured("n001", metric, 1, {{"precision", "half"}}));
+  EXPECT_TRUE(judge(half).ratings.empty());
   EXPECT_TRUE(judge(kaon).ratings[0].upper_bound);
   EXPECT_EQ(findings_of(under(kaon, rating + "min = '2 TFlops'")), "incomplete cluster:unmeasured?");
   EXPECT_EQ(findings_of(under(kaon, rating + "min = '2 TFlops'\nparameters.nodes = 1")), "pass");
@@ -243,6 +260,19 @@ TEST(Ledger, WhatNoCriterionAllowsForFails) {
   AnyRun idle = run_of({1});
   idle.events = {{0, "", kStabilityBegan, ""}, {1e6, "", kStabilityEnded, ""}};
   EXPECT_EQ(findings_of(idle), "incomplete cluster:unmeasured?");
+}
+
+TEST(Ledger, OnlyACriterionOnTimeToleratesAnOutageAndACommonOneIsTheClusters) {
+  AnyRun run = under(run_of({1, 1, 1}), "[[criterion]]\nmetric = 'stability.interrupts'\nmax = 0");
+  run.events = {{0, "", kStabilityBegan, ""},
+                {0, "n001", kNodeDown, ""},
+                {700, "n001", kNodeUp, ""},
+                {750, "n001", kJobCompleted, ""},
+                {800, "", kStabilityEnded, ""}};
+  EXPECT_EQ(findings_of(run), "fail n001:down");
+  run.events.insert(run.events.end(), {{0, "n002", kNodeDown, ""}, {600, "n002", kNodeUp, ""}});
+  EXPECT_EQ(findings_of(run), "fail cluster:down");
+  EXPECT_DOUBLE_EQ(judge(run).ledger.value_or(Ledger()).downtime, 1300.0 / 2400);
 }
 
 TEST(Ledger, StabilityFiguresDoNotOutvoteASlowOne) {

@@ -154,6 +154,15 @@ TEST(Fleet, AToleranceWidensTheGap) {
   EXPECT_EQ(findings_of(under(run_of({100, 65, 100}), tolerance)), "fail n002:outlier");
 }
 
+TEST(Fleet, NoGapIsTooWideForATenfoldLoss) {
+  EXPECT_EQ(findings_of(under(run_of({391, 551, 787, 35}), "[[tolerance]]\nmetric = '*'\ngap = '67%'")),
+            "fail n004:outlier");
+  std::vector<double> values = drawn(200, std::uniform_real_distribution(50.0, 150.0), 1);
+  values[0] = 10;
+  EXPECT_EQ(findings_of(run_of(values)), "fail n001:outlier");
+  EXPECT_EQ(findings_of(run_of({0, 0, 0, 100, 100})), "fail n001:outlier n002:outlier n003:outlier");
+}
+
 Run with_parts(const std::vector<std::vector<double>>& nodes, const std::string& kind) {
   Run run = example_run(0);
   for (const std::vector<double>& values : nodes) {
@@ -173,6 +182,7 @@ TEST(Fleet, TheCoresOfANodeArePeersButItsPathsAreNot) {
 }
 
 TEST(Fleet, APartThatIsSlowOnAllNodesIsNoNodesFault) {
+  EXPECT_EQ(findings_of(with_parts({{50, 170}, {50, 170}, {170, 170}}, "numa")), "fail n001:outlier n002:outlier");
   EXPECT_EQ(findings_of(with_parts({{80, 100, 100}, {80, 100, 100}, {80, 100, 100}}, "core")),
             "pass cluster:(uneven_parts)");
   EXPECT_EQ(findings_of(with_parts({{80, 100, 100}, {50, 100, 100}, {80, 100, 100}}, "core")),
@@ -294,6 +304,16 @@ TEST_F(WithBaseline, WhatSlowsAllNodesIsTheClustersAndAChangeOfBuildIsShownAsTha
 TEST_F(WithBaseline, AFigureThatMissedItsContractSetsNoStandard) {
   remember(under(run_of({50}), "[[criterion]]\nmetric = 'memory.triad'\nmin = '90 B/s'"));
   EXPECT_EQ(findings_of(stored(run_of({50}))), "incomplete n001:unjudged?");
+}
+
+TEST_F(WithBaseline, RepeatingARunDoesNotClearABadNode) {
+  remember(run_of({170}));
+  for (int repeat = 0; repeat < 35; ++repeat) {
+    remember(run_of({155}));
+    if (repeat % 17 == 0) {
+      EXPECT_EQ(findings_of(stored(run_of({155}))), "fail n001:regression");
+    }
+  }
 }
 
 TEST_F(WithBaseline, NoiseRaisesNothing) {

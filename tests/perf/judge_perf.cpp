@@ -5,6 +5,7 @@
 
 #include "acceptance/judge.hpp"
 #include "acceptance/outliers.hpp"
+#include "reports/digest.hpp"
 #include "reports/formats.hpp"
 #include "store/results_file.hpp"
 #include "tests/example_run.hpp"
@@ -23,7 +24,7 @@ void report(benchmark::State& state) {
   while (state.KeepRunning()) {
     const Run run = read_results(file, ReadExtent::to_judge);
     std::ostringstream page;
-    write_report(page, "html", run, judge(run), {});
+    write_report(page, "html", run, judge(run), {.digest = sha256_of(file)});
     state.counters["page_bytes"] = static_cast<double>(page.view().size());
   }
 }

@@ -56,6 +56,8 @@ TEST(Import, DoesNotGuessWhatAMarkMeans) {
 }
 
 TEST(Import, WhatHasNoValueWasNotMeasured) {
+  EXPECT_EQ(figures_in(kHeader + "n1,network.latency,0,us\n"), "n1 network.latency not_run");
+  EXPECT_EQ(imported("node,metric,value,time\nn1,a,,1800000000\n").measurements.sample_time, std::vector{1.8e9});
   EXPECT_EQ(figures_in(kHeader + "n[1-3],a,1,\nn4,a,#N/A,\nn5,b,2,\n"),
             "n1 a 1; n2 a 1; n3 a 1; n4 a not_run; n5 a not_run; n5 b 2");
 }
@@ -72,6 +74,7 @@ TEST(Import, DefinesOtherMetricsAndReadsTheOptionalColumns) {
   EXPECT_EQ(run.measurements.part[0], "gpu 0");
   EXPECT_EQ(run.measurements.parameters[0], (Facts{{"n", "1"}, {"lib", "a b"}}));
   EXPECT_EQ(run.inventory.at("n1"), (Facts{{"class", "fat"}, {"cpu.cores", "64"}}));
+  EXPECT_EQ(imported("node,metric,value,class\nn1,a,1,gpu\nn2,a,1,GPU\n").inventory.at("n2").at(kClassFact), "gpu");
   EXPECT_EQ(format_time(run.started), "2026-03-02 13:30:00 UTC");
   EXPECT_EQ(format_time(run.finished), "2026-03-14 00:00:00 UTC");
 }
@@ -100,6 +103,9 @@ TEST(Import, NamesTheLineAndTheCause) {
            {kHeader + "Total,,7,\n", "the row has no metric"},
            {kHeader + "n1,a,\"1,\nn2,a,1,\n", "in.csv:2: a quotation mark is never closed"},
            {"node,metric,value,unit,better\nn1,memory.triad,1,B/s,lower\n", "contradicts"},
+           {kHeader + "n1,a,1,\nTOTAL,a,1,\n", R"(in.csv:3: "TOTAL" is a summary)"},
+           {"node,metric,value,numa\nn1,a,17,0\nn1,a,170,1\n", R"(in.csv:3: only the column "numa")"},
+           {"node,metric,value,class\nn1,a,1,gpu\nn2,a,1,\n", "n2 has no class"},
            {timed + "01/02/2026", "could have its day or its month first"},
            {timed + "46082", "is not a time"},
            {timed + "2026-02-30", "is not a time"}})
