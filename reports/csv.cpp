@@ -28,7 +28,7 @@ bool would_change(const std::string& text) {
 }
 
 std::string cell(const std::string& raw) {
-  const std::string text = (would_change(raw) ? "'" : "") + printable(raw);
+  std::string text = (would_change(raw) ? "'" : "") + printable(raw);
   if (text.find_first_of(",;\"") == std::string::npos) return text;
   std::string quoted = "\"";
   for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);

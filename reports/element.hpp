@@ -7,7 +7,7 @@
 
 namespace pugi {
 struct xml_node_struct;
-class xml_document;
+class xml_document;  // NOLINT(readability-identifier-naming): the name is pugixml's
 }  // namespace pugi
 
 namespace shakedown {

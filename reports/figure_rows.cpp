@@ -163,6 +163,11 @@ std::string FigureRow::describe_share_judged() const {
   return judged == 0 || judged == measured ? "" : fmt::format("{} of {} judged", grouped(judged), grouped(measured));
 }
 
+std::string FigureRow::describe_tolerated() const {
+  const std::size_t count = total(&Spread::excused);
+  return count == 0 ? "" : grouped(count) + " tolerated";
+}
+
 std::string FigureRow::describe_point(const Spread& point) const {
   return fmt::format("{} at {}{}", describe_value(point.median, metric), counts_bytes(swept) ? "" : swept + "=",
                      describe_x(point.x));
@@ -222,7 +227,8 @@ std::string describe_value(double value, std::string_view unit) {
 }
 
 std::string describe_value(double value, const Metric& metric) {
-  const bool noisy = metric.better != Better::neither || metric.kind == MetricKind::series;
+  const bool noisy =
+      metric.better != Better::neither || metric.kind == MetricKind::series || metric.name.ends_with("share");
   if (!noisy || !metric.unit.empty() || std::isnan(value)) return describe_value(value, metric.unit);
   return std::abs(value) < 1000 ? format_quantity(value, "", 4) : describe_value(std::round(value), "");
 }

@@ -46,6 +46,8 @@ struct FigureRow {
   std::string status() const;
   // "1 of 23 judged"; empty if all were, or none.
   std::string describe_share_judged() const;
+  // "3 tolerated"; empty if none is.
+  std::string describe_tolerated() const;
   // "310 ns at 1 B", for a point of a sweep.
   std::string describe_point(const Spread& point) const;
   // The median or, of a sweep, those at both ends: "310 ns at 1 B to 402 us at 4 MiB".

@@ -93,6 +93,22 @@ void add_marks(const Plot& plot, std::vector<ChartRule> marks, Element legend) {
   }
 }
 
+// Bands lie under limits, and those under curves.
+void add_lines(const Plot& plot, const LineChart& chart) {
+  for (std::size_t i = 0; i < chart.lines.size(); ++i)
+    for (const Points points : stretches(chart.lines[i].points)) add_band(plot, points, i);
+  for (const ChartRule& limit : chart.limits)
+    if (std::isfinite(limit.value))
+      add_path(plot.svg, "limit",
+               segment_outline(plot.x(-HUGE_VAL), plot.y(limit.value), plot.x(HUGE_VAL), plot.y(limit.value)));
+  for (std::size_t i = 0; i < chart.lines.size(); ++i)
+    for (const Points points : stretches(chart.lines[i].points))
+      if (chart.lines[i].is_limit)
+        add_limits(plot, points);
+      else
+        add_curve(plot, points, i, chart.lines[i].points.size() <= kMostDots);
+}
+
 void add_keys(Element legend, const LineChart& chart) {
   bool failed = false;
   for (std::size_t i = 0; i < chart.lines.size(); ++i) {
@@ -140,17 +156,7 @@ void add_line_chart(Element figure, const LineChart& chart) {
   add_horizontal_axis(plot.svg, plot.x, width, kTop, kBottom);
   add_path(plot.svg, "axis", segment_outline(left, kBottom, right, kBottom));
 
-  for (std::size_t i = 0; i < chart.lines.size(); ++i)
-    for (const Points points : stretches(chart.lines[i].points)) add_band(plot, points, i);
-  for (const ChartRule& limit : chart.limits)
-    if (std::isfinite(limit.value))
-      add_path(plot.svg, "limit", segment_outline(left, y(limit.value), right, y(limit.value)));
-  for (std::size_t i = 0; i < chart.lines.size(); ++i)
-    for (const Points points : stretches(chart.lines[i].points))
-      if (chart.lines[i].is_limit)
-        add_limits(plot, points);
-      else
-        add_curve(plot, points, i, chart.lines[i].points.size() <= kMostDots);
+  add_lines(plot, chart);
   const Element legend = add_legend(figure);
   add_keys(legend, chart);
   add_marks(plot, chart.marks, legend);

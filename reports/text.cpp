@@ -76,7 +76,7 @@ class Text {
     for (const FigureRow* row : rows) {
       // These share a cell, so that one long sweep does not push every line past the screen's edge.
       std::string rest = fmt::format("{:12}", row->describe_median());
-      for (const std::string& remark : {row->describe_range(), row->describe_share_judged()})
+      for (const std::string& remark : {row->describe_range(), row->describe_share_judged(), row->describe_tolerated()})
         if (!remark.empty()) rest += " (" + remark + ")";
       columns.add({row->status(), row->name(), rest + "  " + describe(row->parameters)},
                   row->has_verdict() ? std::optional(row->verdict()) : std::nullopt);

@@ -63,7 +63,7 @@ void add_grid(Element parent, Nodes nodes, std::size_t columns) {
   const Element svg = add_svg(parent.add("figure"), kPageWidth, 22 + pitch * real(rows), "The verdict of each node");
   const auto x = [&](std::size_t i) { return left + 8 + pitch * real(i % columns); };
   const auto y = [&](std::size_t i) { return 18 + pitch * real(i / columns); };
-  for (std::size_t column = 0; column < columns; column += 5 * (labelled == 1 ? 1U : 2U))
+  for (std::size_t column = 0; column < columns; column += labelled == 1 ? 5U : 10U)
     add_label(svg, x(column) + size / 2, 12, "middle", fmt::format("+{}", column));
   Cells cells;
   for (std::size_t i = 0; i < nodes.size(); ++i) {

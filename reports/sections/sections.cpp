@@ -74,7 +74,9 @@ std::string describe_direction(Better better) {
 }
 
 Element add_figure(Element gallery, const FigureRow& row) {
-  return add_figure(gallery, clipped(row.name(), 200), clipped(describe(row.metric.help, row.parameters), 300));
+  const Element figure = add_figure(gallery, clipped(row.name(), 200), clipped(row.metric.help, 200));
+  figure.add("small", clipped(describe(row.parameters), 200));
+  return figure;
 }
 
 }  // namespace shakedown

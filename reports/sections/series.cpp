@@ -109,9 +109,8 @@ LineChart chart_of(const MeasurementTable& table, const FigureRow& row,
     line.name = clipped(describe_place(table.node[figure->row], table.part[figure->row]), 60);
     if (!stopped_early(table, *figure, timeline.length)) continue;
     line.name += ", which stopped early";
-    const auto last = std::find_if(line.points.rbegin(), line.points.rend(),
-                                   [](const ChartPoint& point) { return !std::isnan(point.y); });
-    if (last != line.points.rend()) last->failed = true;
+    while (!line.points.empty() && std::isnan(line.points.back().y)) line.points.pop_back();
+    if (!line.points.empty()) line.points.back().failed = true;
   }
   return chart;
 }

@@ -114,8 +114,7 @@ void add_result(Element cell, const FigureRow& row) {
   } else {
     cell.add("small", row.describe_share_judged());
   }
-  if (const std::size_t excused = row.total(&Spread::excused); excused > 0)
-    cell.add("small", grouped(excused) + " tolerated");
+  cell.add("small", row.describe_tolerated());
 }
 
 void add_row(Element table, const Dossier& dossier, const FigureRow& row, bool with_strips) {
