@@ -99,9 +99,20 @@ def capture(browser, command, arguments, file):
 def photograph(browser, page):
     height = browser.execute_script("return document.documentElement.scrollHeight")
     for number, top in enumerate(range(0, height, PICTURE_HEIGHT), 1):
-        clip = {"x": 0, "y": top, "width": WIDTH, "height": min(PICTURE_HEIGHT, height - top), "scale": 1}
+        clip = {
+            "x": 0,
+            "y": top,
+            "width": WIDTH,
+            "height": min(PICTURE_HEIGHT, height - top),
+            "scale": 1,
+        }
         arguments = {"clip": clip, "captureBeyondViewport": True}
-        capture(browser, "Page.captureScreenshot", arguments, page.with_name(f"{page.stem}.{number}.png"))
+        capture(
+            browser,
+            "Page.captureScreenshot",
+            arguments,
+            page.with_name(f"{page.stem}.{number}.png"),
+        )
 
 
 def render(browser, page, picture):
