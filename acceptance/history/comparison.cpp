@@ -8,6 +8,7 @@
 #include "acceptance/history/score.hpp"
 #include "acceptance/history/solver_rates.hpp"
 #include "platform/input_error.hpp"
+#include "store/host_list.hpp"
 #include "store/inventory_facts.hpp"
 #include "store/quantity.hpp"
 #include "store/text.hpp"
@@ -128,6 +129,23 @@ std::vector<std::string> differing_keys(const std::vector<System>& systems) {
   return keys;
 }
 
+std::vector<std::string> unused_terms(const std::vector<System>& systems, const Scoring& scoring) {
+  std::vector<std::string> notes;
+  for (const auto& [name, terms] : scoring.systems) {
+    const auto system = std::ranges::find(systems, name, &System::name);
+    if (system == systems.end()) {
+      notes.push_back(fmt::format("The scoring file describes \"{}\", which is none of these systems.", name));
+      continue;
+    }
+    std::vector<std::string> unknown = terms.excluded;
+    std::erase_if(unknown, [&](const std::string& node) { return std::ranges::binary_search(system->excluded, node); });
+    if (!unknown.empty())
+      notes.push_back(fmt::format("The scoring file excludes {}, which {} does not have.",
+                                  clipped(fold_hosts(unknown), 200), name));
+  }
+  return notes;
+}
+
 Verdict verdict_of(const Comparison& comparison) {
   bool whole = comparison.skipped.empty() &&
                std::ranges::all_of(comparison.scores, [](const Score& score) { return score.remark.empty(); });
@@ -180,10 +198,7 @@ Comparison compare_systems(std::vector<System> systems, std::span<const Metric> 
   });
   mark_sweeps(comparison.rows);
   comparison.differing = differing_keys(comparison.systems);
-  for (const auto& [name, terms] : scoring.systems)
-    if (std::ranges::count(comparison.systems, name, &System::name) == 0)
-      comparison.notes.push_back(
-          fmt::format("The scoring file describes \"{}\", which is none of these systems.", name));
+  comparison.notes = unused_terms(comparison.systems, scoring);
   comparison.verdict = verdict_of(comparison);
   return comparison;
 }

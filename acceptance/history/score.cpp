@@ -80,6 +80,18 @@ struct Tally {
   std::string obstacle;
 };
 
+// One figure in the wrong unit, or with a digit too many, would lift the mean of any number of nodes.
+std::string implausible(const System& system, const Row& row, const SystemFigure& figure) {
+  constexpr int kMostTimes = 5;
+  std::vector<std::pair<double, std::size_t>> nodes;
+  for (std::size_t node = 0; node < figure.speeds.values.size(); ++node)
+    if (!std::isnan(figure.speeds.values[node])) nodes.emplace_back(figure.speeds.values[node], node);
+  std::ranges::sort(nodes);
+  if (!is_rate(row.metric) || nodes.back().first <= kMostTimes * nodes[(nodes.size() - 1) / 2].first) return "";
+  return fmt::format("{} has over {} times the {} of its median node; correct the figure, or exclude unlike nodes",
+                     system.nodes[nodes.back().second], kMostTimes, row.key.metric);
+}
+
 Tally tally_of(const Comparison& comparison, std::size_t index) {
   const System& system = comparison.systems[index];
   Tally tally{.nodes = {.values = std::vector<double>(std::max<std::size_t>(system.nodes.size(), 1))}};
@@ -91,6 +103,7 @@ Tally tally_of(const Comparison& comparison, std::size_t index) {
     if (row.weight == 0) continue;
     const SystemFigure* figure = row.cells[index].figure;
     if (!figure || figure->measured == 0) return {.obstacle = "it lacks " + describe(row.key.metric, row.key.likeness)};
+    if (const std::string doubt = implausible(system, row, *figure); !doubt.empty()) return {.obstacle = doubt};
     NodeValues speeds = figure->speeds;
     for (std::size_t node = 0; node < speeds.values.size(); ++node) {
       if (!std::isnan(speeds.values[node])) continue;

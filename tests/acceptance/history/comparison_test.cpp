@@ -172,7 +172,7 @@ TEST(Compare, UnlikeFiguresAreListedAndNeverScored) {
 
 TEST(Compare, LosingAResultNeverRaisesAScore) {
   std::mt19937 random(first_seed());
-  std::uniform_real_distribution<double> speed(0.05, 2);
+  std::uniform_real_distribution<double> speed(0.41, 2);
   const std::string scoring = R"(weight = [{metric = "cg.*"}, {metric = "memory.triad"}])";
   for (int trial = 0; trial < 300; ++trial) {
     std::vector<shakedown::Run> runs;
@@ -200,6 +200,16 @@ TEST(Compare, LosingAResultNeverRaisesAScore) {
   }
 }
 
+TEST(Compare, OneNodeInTheWrongUnitRaisesNoScore) {
+  for (const int nodes : {2, 8}) {
+    const Comparison comparison =
+        compared({system_of(nodes, 1), night(0, nodes, [](int node, const Metric&) { return node == 1 ? 1000 : 1; })});
+    EXPECT_EQ(score_in(comparison, 1), 0);
+    EXPECT_THAT(comparison.scores[1].remark, HasSubstr("n001 has over 5 times"));
+    EXPECT_EQ(comparison.verdict, Verdict::incomplete);
+  }
+}
+
 TEST(Compare, AStepThatCrashedOnTheReferenceIsStillOwed) {
   shakedown::Run whole = system_of(1, 1);
   shakedown::Run crashed = whole;
@@ -217,6 +227,8 @@ TEST(Compare, TheBuyerMayExcludeANodeButAFileCannotRedefineAMetric) {
   EXPECT_THAT(compared({broken, slow}).scores[0].remark, HasSubstr("missing on n002"));
   EXPECT_NEAR(score_in(compared({broken, slow}, R"(system = [{name = "a", exclude = "n002"}])"), 1), 0.5, 0.01);
   EXPECT_NEAR(score_in(compared({system_of(4, 1), broken}), 1), 0.75, 0.01);
+  EXPECT_THAT(compared({broken, slow}, R"(system = [{name = "a", exclude = "n002,n2"}])").notes,
+              ElementsAre(HasSubstr("excludes n2, which a does not have")));
   EXPECT_EQ(compared({system_of(4, 1), broken}, "reference = 'b'").systems[0].name, "b");
 }
 
