@@ -207,7 +207,9 @@ class Fitter {
   }
 
   void date(Shift& shift, Window window) const {
-    const double enough = gain(shift.from, shift.to, window) - kStillPlausible;
+    const double explained = gain(shift.from, shift.to, window);
+    shift.surplus = std::max(0.0, explained - charge(shift)) / caution_;
+    const double enough = explained - kStillPlausible;
     const auto plausible = [&](int from) {
       const int to = shift.is_drift() ? shift.to : from + 1;
       return from >= window.begin && from < to && to < window.end && gain(from, to, window) >= enough;

@@ -18,6 +18,7 @@ struct Shift {
   double size = 0;
   int earliest = 0;  // the range of `from` that the values allow
   int latest = 0;
+  double surplus = 0;  // what it explains beyond the least that is kept, in units of the noise's variance
 
   bool is_drift() const { return to > from + 1; }
 };

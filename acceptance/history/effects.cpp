@@ -24,24 +24,32 @@ std::optional<double> lag_of(const Curve& curve, NodeId node, int end = std::num
   for (auto point = std::ranges::lower_bound(line, end, {}, &Point::run);
        point != line.begin() && ratios.size() < kLagRuns;) {
     --point;
-    const FleetPoint& fleet = *std::ranges::lower_bound(curve.fleet, point->run, {}, &FleetPoint::run);
-    if (fleet.nodes < int{kLeastGroup}) break;
-    ratios.push_back(point->value / fleet.median);
+    // A node that was tested by itself is held against the last run of its class before that.
+    const auto fleet = std::find_if(
+        std::make_reverse_iterator(std::ranges::upper_bound(curve.fleet, point->run, {}, &FleetPoint::run)),
+        curve.fleet.rend(), [](const FleetPoint& run) { return run.nodes >= int{kLeastGroup}; });
+    if (fleet == curve.fleet.rend()) break;
+    ratios.push_back(point->value / fleet->median);
   }
   if (ratios.empty()) return std::nullopt;
   return std::log(median(ratios)) * (curve.metric->better == Better::lower ? 1 : -1);
 }
 
-State state_of(const History& history, const std::vector<Curve>& curves, const Curve& curve, const Member& member,
-               double least) {
+State state_of(const History& history, std::span<const Curve> curves, std::span<const FleetCourse> courses,
+               std::size_t index, const Member& member, double least) {
   const Move& move = member.move;
   if (move.undone) return State::undone;
   const bool own = move.together < 0;
-  if (curve.successor && !own) return State::superseded;
+  const Curve& curve = curves[index];
   const Curve* latest = &curve;
-  for (const Curve* next = latest; next->successor;) {
-    next = &curves[*next->successor];
-    if (next->line_of(member.node)) latest = next;
+  std::vector<Move> since{move};  // on this line and on those that took over from it
+  for (std::optional<std::size_t> next = index; next; next = curves[*next].successor) {
+    const std::vector<NodeId>& nodes = curves[*next].nodes;
+    const auto node = std::ranges::lower_bound(nodes, member.node);
+    if (node == nodes.end() || *node != member.node) continue;
+    latest = &curves[*next];
+    for (const Move& later : courses[*next].lines[node - nodes.begin()].moves)
+      if (later.began > move.began) since.push_back(later);
   }
   const std::optional<double> lag = lag_of(*latest, member.node);
 
@@ -50,10 +58,15 @@ State state_of(const History& history, const std::vector<Curve>& curves, const C
     return change.replaced && change.run >= move.earliest && (change.earliest <= move.latest || (lag && own));
   });
   if (replaced && lag.value_or(0) < 2 * least) return State::replaced;
-  if (latest == &curve) return State::standing;
-  // Across a break, what can still be compared is the node's place among its peers.
+  // The nodes that went on to the new line answer for what the fleet did.
+  if (latest == &curve) return curve.successor && !own ? State::superseded : State::standing;
+  if (is_undone(since, least)) return State::undone;
+  // Across a break, what can still be compared is the node's place among its peers. That clears only a loss of it.
   const std::optional<double> earlier = lag_of(curve, member.node, move.earliest);
-  return lag && earlier && *lag - *earlier >= least ? State::standing : State::superseded;
+  const std::optional<double> later = lag_of(curve, member.node);
+  if (!own || !lag || !earlier || !later) return State::standing;
+  const bool lost_place = std::abs(*later - *earlier) >= std::abs(move.size) / 2;
+  return lost_place && *lag - *earlier < least ? State::superseded : State::standing;
 }
 
 Move typical_of(const std::vector<Member>& members) {
@@ -132,13 +145,14 @@ State Effect::state() const {
   return std::ranges::max({State::undone, State::replaced, State::superseded}, {}, count);
 }
 
-std::vector<Effect> effects_of(const History& history, const std::vector<Curve>& curves, const Curve& curve,
-                               const FleetCourse& course, double least) {
+std::vector<Effect> effects_of(const History& history, std::span<const Curve> curves,
+                               std::span<const FleetCourse> courses, std::size_t index, double least) {
+  const Curve& curve = curves[index];
   std::map<int, std::vector<Member>> together;
   for (std::size_t i = 0; i < curve.nodes.size(); ++i)
-    for (const Move& move : course.lines[i].moves) {
+    for (const Move& move : courses[index].lines[i].moves) {
       Member& member = together[move.together].emplace_back(Member{curve.nodes[i], move});
-      member.state = state_of(history, curves, curve, member, least);
+      member.state = state_of(history, curves, courses, index, member, least);
     }
   std::vector<Effect> effects;
   for (const auto& [number, members] : together)

@@ -14,7 +14,7 @@ enum class State {
   standing,
   undone,
   replaced,    // the hardware is new, and keeps up with its peers
-  superseded,  // the line was broken, and on the new one the node has not lost its place among its peers
+  superseded,  // the line was broken, and on the new one the node has its old place among its peers again
 };
 
 std::string_view to_string(Reach reach);
@@ -41,8 +41,8 @@ struct Effect {
   State state() const;
 };
 
-// `curve` is one of `curves`, and `course` was fitted to its lines with `least`.
-std::vector<Effect> effects_of(const History& history, const std::vector<Curve>& curves, const Curve& curve,
-                               const FleetCourse& course, double least);
+// The effects on curves[index], whose course was fitted with `least`. There is a course for each curve.
+std::vector<Effect> effects_of(const History& history, std::span<const Curve> curves,
+                               std::span<const FleetCourse> courses, std::size_t index, double least);
 
 }  // namespace shakedown::history

@@ -101,7 +101,8 @@ std::vector<Move> moves_along(const Course& course, std::span<const int> runs) {
                      .reached = runs[shift.to],
                      .earliest = runs[shift.earliest] + 1,
                      .latest = runs[shift.latest + 1],
-                     .size = shift.size});
+                     .size = shift.size,
+                     .surplus = shift.surplus});
   return moves;
 }
 
@@ -126,13 +127,27 @@ std::optional<Lurch> lurch_of(const Track& track, const Noise& noise, double lea
   const double level = median({values.begin() + std::max(0, first - kLeastLevel), values.begin() + first});
   const double limit =
       std::max(2 * least, established || noise.evidence >= 10 ? kLurchDeviations * noise.deviation() : 0);
-  const double size = values.back() - level;
-  const auto lurched = [&](int i) { return (values[i] - level) * std::copysign(1, size) > limit; };
-  if (lurched(first) && lurched(count - 1)) return Lurch{track.runs[first], size};
+  const auto from = [&](double old) {
+    const double size = values.back() - old;
+    int runs = 0;
+    while (runs < count && (values[count - 1 - runs] - old) * std::copysign(1, size) > limit) ++runs;
+    return Lurch{track.runs[count - std::max(runs, 1)], size, runs};
+  };
+  Lurch lurch = from(level);
   // A short line may have spent most of its life at the new level.
-  const auto moved = [&](double value) { return std::abs(value - values.front()) > limit; };
-  if (established || !moved(values.back())) return std::nullopt;
-  return Lurch{track.runs[std::ranges::find_if(values, moved) - values.begin()], values.back() - values.front()};
+  if (const Lurch early = from(values.front()); !established && early.runs >= lurch.runs + (lurch.runs < 2 ? 1 : 0))
+    lurch = early;
+  return lurch.runs >= count - first ? std::optional(lurch) : std::nullopt;
+}
+
+// Three strays among the last five values pass for a level.
+bool is_wavering(const Move& move, const Track& track) {
+  const auto since = track.runs.end() - std::ranges::lower_bound(track.runs, move.began);
+  if (since >= 2L * kLeastLevel) return false;
+  const auto onset = track.values.end() - since;
+  const double level = median({onset - std::min(onset - track.values.begin(), 3L * kLeastLevel), onset});
+  return std::ranges::any_of(std::span(track.values).last(kLeastLevel),
+                             [&](double value) { return (value - level) / move.size < 0.5; });
 }
 
 // Small moves in one direction add up to a drift.
@@ -143,22 +158,12 @@ std::vector<Move> with_small_ones_joined(const std::vector<Move>& moves, double 
         move.size * joined.back().size > 0) {
       joined.back().reached = move.reached;
       joined.back().size += move.size;
+      joined.back().surplus += move.surplus;
     } else {
       joined.push_back(move);
     }
   }
   return joined;
-}
-
-// A line's own loss is not made good by a gain that all lines had.
-bool is_undone(std::span<const Move> moves, std::size_t index, double least) {
-  const Move& move = moves[index];
-  double left = move.size;
-  for (const Move& later : moves.subspan(index + 1)) {
-    if (later.together < 0 || move.together >= 0) left += later.size;
-    if (left * std::copysign(1, move.size) < least) return true;
-  }
-  return false;
 }
 
 // One line, explained as some of the fleet's moves and its own.
@@ -214,8 +219,11 @@ class Fleet {
     for (std::size_t i = 0; i < tracks_.size(); ++i) {
       const Track track = relative(tracks_[i]);
       const Noise noise = noise_of(roughness[i], typical, kNoiseFloor * least_);
-      explanations.push_back(explain(track.only(without_strays(track.values, noise)), noise));
-      explanations.back().lurch = lurch_of(track, noise, least_);
+      Explanation& line = explanations.emplace_back(explain(track.only(without_strays(track.values, noise)), noise));
+      line.lurch = lurch_of(track, noise, least_);
+      if (const std::vector<Move> own = moves_along(line.course, line.steady.runs);
+          !own.empty() && is_wavering(own.back(), track))
+        line.course.shifts.back().surplus = -1;
     }
     return explanations;
   }
@@ -296,7 +304,7 @@ class Fleet {
     std::vector<Move> large;
     for (std::size_t i = 0; i < count; ++i) {
       moves[i].before = std::exp(level);
-      moves[i].undone = is_undone(moves, i, least_);
+      moves[i].undone = is_undone(std::span(moves).subspan(i), least_);
       level += moves[i].size;
       if (std::abs(moves[i].size) >= least_) large.push_back(moves[i]);
     }
@@ -311,6 +319,16 @@ class Fleet {
 };
 
 }  // namespace
+
+bool is_undone(std::span<const Move> moves, double least) {
+  const Move& move = moves.front();
+  double left = move.size;
+  for (const Move& later : moves.subspan(1)) {
+    if (later.together < 0 || move.together >= 0) left += later.size;
+    if (left * std::copysign(1, move.size) < least) return true;
+  }
+  return false;
+}
 
 FleetCourse fit_fleet(std::span<const Line* const> lines, double least) {
   const std::vector<Track> tracks = logarithms(lines);

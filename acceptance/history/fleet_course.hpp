@@ -25,6 +25,7 @@ struct Move {
   double size = 0;
   bool undone = false;  // the line has since come back to within the least change of that level
   int together = -1;    // the same on all lines that made this move with the fleet; -1 for a line's own
+  double surplus = 0;   // as of a Shift; negative if it is young, and the latest values do not all bear it out
 
   bool is_drift() const { return reached > began; }
 };
@@ -33,6 +34,7 @@ struct Move {
 struct Lurch {
   int began = 0;
   double size = 0;
+  int runs = 0;  // in a row that show it
 };
 
 struct LineCourse {
@@ -45,6 +47,10 @@ struct FleetCourse {
   std::vector<LineCourse> lines;
   std::optional<Lurch> lurch;  // of all together
 };
+
+// Whether the moves after the first bring the line back to within `least` of where it was. A line's own loss is not
+// made good by a gain that all lines had.
+bool is_undone(std::span<const Move> moves, double least);
 
 // Each line is in the order of its runs, and has at least one point. `least` is the smallest size that matters. A
 // figure that is mostly zero or negative has no ratios, and so no moves.

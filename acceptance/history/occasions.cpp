@@ -30,7 +30,8 @@ void for_each_occasion(const Run& imported, const std::function<void(const RunOu
   std::vector<std::tuple<double, std::uint32_t, double>> samples;  // time, row and value
   for (std::uint32_t row = 0; row < table.size(); ++row) {
     const std::vector<Sample> own = table.at(row).samples;
-    if (own.empty()) samples.emplace_back(imported.started, row, table.value[row]);
+    // No later value can be shown to have cleared a failure that has no date.
+    if (own.empty()) samples.emplace_back(std::fmax(imported.started, imported.finished), row, table.value[row]);
     for (const Sample& sample : own)
       samples.emplace_back(std::isfinite(sample.time) ? sample.time : imported.started, row, sample.value);
   }

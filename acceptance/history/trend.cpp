@@ -12,6 +12,11 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+// Of the values of a healthy node, this many may be far too low.
+constexpr double kStrayShare = 0.01;
+// The charges for a shift allow for chance among this many lines.
+constexpr double kUsualLines = 200;
+
 Names names_of(const History& history, const std::set<NodeId>& nodes) {
   Names names;
   for (const NodeId node : nodes) names.push_back(history.nodes[node].name);
@@ -100,25 +105,62 @@ bool is_stale(const History& history, int run, const TrendRules& rules) {
   return history.runs.back().time - history.runs[run].time > rules.untested_after;
 }
 
+// A bound on the chance that stray runs drop so many of a curve's lines, each for so many runs in a row.
+double chance_of_strays(const Curve& curve, int lines, int runs) {
+  const double expected = static_cast<double>(curve.nodes.size()) * std::pow(kStrayShare, runs);
+  double logarithm = 0;
+  for (int line = 1; line <= lines; ++line) logarithm += std::log(expected / line);
+  return std::exp(logarithm);
+}
+
 // A figure that is no longer measured could never clear one.
 void add_suspicions(Trend& trend, const Curve& curve, const FleetCourse& course, const TrendRules& rules) {
   if (curve.successor || is_stale(*trend.history, curve.fleet.back().run, rules)) return;
   const auto worse = [&](const Lurch& lurch) { return direction_of(*curve.metric, lurch.size) == Direction::worse; };
+  std::map<int, int> dropped;  // lines, by their low runs in a row
+  for (const LineCourse& line : course.lines)
+    if (line.lurch && worse(*line.lurch)) ++dropped[line.lurch->runs];
+  // One more run settles the matter for a line with a past. A short one is given less benefit of the doubt.
+  const auto decides = [&](const LineCourse& line, int runs) {
+    const double chance = static_cast<double>(trend.curves.size()) * chance_of_strays(curve, dropped[runs], runs);
+    return line.long_enough ? dropped[runs] > 1 && chance < 0.01 : chance < 0.5;
+  };
+
   std::set<NodeId> all;
-  std::map<int, std::pair<Lurch, std::set<NodeId>>> by_onset;
+  std::map<int, Suspicion> by_onset;
   for (std::size_t i = 0; i < curve.nodes.size(); ++i) {
     if (!trend.concerned[curve.nodes[i]]) continue;
     if (course.lurch && curve.lines[i]->back().run >= course.lurch->began) all.insert(curve.nodes[i]);
     if (const std::optional<Lurch>& lurch = course.lines[i].lurch; lurch && worse(*lurch)) {
-      auto& [worst, nodes] = by_onset[lurch->began];
-      if (std::abs(lurch->size) > std::abs(worst.size)) worst = *lurch;
-      nodes.insert(curve.nodes[i]);
+      Suspicion& group = by_onset.try_emplace(lurch->began, Suspicion{&curve}).first->second;
+      if (std::abs(lurch->size) > std::abs(group.lurch.size)) group.lurch = *lurch;
+      group.nodes.push_back(trend.history->nodes[curve.nodes[i]].name);
+      group.decides = group.decides || decides(course.lines[i], lurch->runs);
     }
   }
   if (course.lurch && worse(*course.lurch) && !all.empty())
-    trend.suspicions.push_back({&curve, *course.lurch, true, names_of(*trend.history, all)});
-  for (const auto& [began, group] : by_onset)
-    trend.suspicions.push_back({&curve, group.first, false, names_of(*trend.history, group.second)});
+    trend.suspicions.push_back({&curve, *course.lurch, true, names_of(*trend.history, all), true});
+  for (auto& [began, group] : by_onset) {
+    std::ranges::sort(group.nodes);
+    trend.suspicions.push_back(std::move(group));
+  }
+}
+
+// The more lines there are, the further the unluckiest of them wanders. So a loss of one node alone must explain more.
+void demote_doubtful_regressions(Trend& trend) {
+  double lines = 0;
+  for (const Curve& curve : trend.curves) lines += static_cast<double>(curve.nodes.size());
+  const double enough = 2 * std::log(std::max(1.0, lines / kUsualLines));
+  const auto doubtful = [&](const Effect& effect) {
+    const Move& move = effect.members.front().move;
+    return effect.reach == Reach::node && move.together < 0 && move.surplus < enough;
+  };
+  std::erase_if(trend.changes, [&](const Change& change) {
+    if (!change.is_standing_regression() || !std::ranges::all_of(change.effects, doubtful)) return false;
+    const Effect& main = change.main();
+    trend.suspicions.push_back({main.curve, {main.move.began, main.move.size}, false, change.nodes});
+    return true;
+  });
 }
 
 std::vector<Lapse> lapses_of(const Trend& trend) {
@@ -163,8 +205,9 @@ std::vector<Untested> untested_of(const Trend& trend, const TrendRules& rules) {
 }
 
 Verdict verdict_of(const Trend& trend) {
-  Verdict verdict =
-      trend.lines == 0 || !trend.skipped.empty() || !trend.suspicions.empty() ? Verdict::incomplete : Verdict::pass;
+  const bool whole =
+      trend.lines > 0 && trend.skipped.empty() && std::ranges::none_of(trend.suspicions, &Suspicion::decides);
+  Verdict verdict = whole ? Verdict::pass : Verdict::incomplete;
   for (const Lapse& lapse : trend.lapses)
     if (lapse.example.standing) verdict = std::max(verdict, lapse.example.fails ? Verdict::fail : Verdict::incomplete);
   return std::ranges::any_of(trend.changes, &Change::is_standing_regression) ? Verdict::fail : verdict;
@@ -182,11 +225,18 @@ Trend find_trend(const History& history, const TrendRules& rules, std::vector<Sk
   trend.breaks = breaks_of(trend.curves);
   trend.skipped = std::move(skipped);
 
+  const auto least_of = [&](const Curve& curve) {
+    return std::log1p(rules.least_change.value_or(std::max(0.01, curve.metric->least_gap / 2)));
+  };
+  std::vector<FleetCourse> courses;
+  courses.reserve(trend.curves.size());
+  for (const Curve& curve : trend.curves) courses.push_back(fit_fleet(curve.lines, least_of(curve)));
+
   std::vector<Effect> effects;
-  for (const Curve& curve : trend.curves) {
-    const double least = std::log1p(rules.least_change.value_or(std::max(0.01, curve.metric->least_gap / 2)));
-    const FleetCourse course = fit_fleet(curve.lines, least);
-    for (Effect& effect : effects_of(history, trend.curves, curve, course, least)) {
+  for (std::size_t index = 0; index < courses.size(); ++index) {
+    const Curve& curve = trend.curves[index];
+    const FleetCourse& course = courses[index];
+    for (Effect& effect : effects_of(history, trend.curves, courses, index, least_of(curve))) {
       std::erase_if(effect.members, [&](const Member& member) { return !trend.concerned[member.node]; });
       if (!effect.members.empty()) effects.push_back(std::move(effect));
     }
@@ -198,6 +248,7 @@ Trend find_trend(const History& history, const TrendRules& rules, std::vector<Sk
     }
   }
   trend.changes = changes_of(history, std::move(effects));
+  demote_doubtful_regressions(trend);
   trend.lapses = lapses_of(trend);
   trend.untested = untested_of(trend, rules);
   trend.verdict = verdict_of(trend);

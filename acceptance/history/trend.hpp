@@ -44,6 +44,7 @@ struct Suspicion {
   Lurch lurch;
   bool fleet = false;
   std::vector<std::string> nodes;
+  bool decides = false;  // stray runs cannot explain it, so the trend does not pass
 };
 
 // Nodes that gave no value for the same metrics in the same run.

@@ -8,6 +8,7 @@
 #include "reports/history/comparison.hpp"
 #include "reports/history/comparison_words.hpp"
 #include "reports/history/trend.hpp"
+#include "reports/json_array.hpp"
 #include "store/json_line.hpp"
 #include "store/quantity.hpp"
 
@@ -28,19 +29,10 @@ Json array_of(const Items& items, Encode encode) {
   return array;
 }
 
-// An element at a time, so that memory does not grow with the report.
-template <class Items, class Encode>
-void write_array(std::ostream& out, std::string_view key, const Items& items, Encode encode) {
-  out << ",\n\"" << key << "\": [";
-  for (const char* separator = "\n"; const auto& item : items)
-    out << std::exchange(separator, ",\n") << one_line(Json(encode(item)));
-  out << "\n]";
-}
-
 void write_opening(std::ostream& out, Verdict verdict, const std::vector<Skipped>& skipped) {
   out << R"({"verdict": ")" << to_string(verdict) << '"';
-  write_array(out, "skipped", skipped,
-              [](const Skipped& run) { return Json{{"source", run.source}, {"reason", run.reason}}; });
+  write_each(out, "skipped", skipped,
+             [](const Skipped& run) { return Json{{"source", run.source}, {"reason", run.reason}}; });
 }
 
 Json encode_key(const FigureKey& key, const Metric& metric) {
@@ -206,16 +198,17 @@ Json encode_row(const Comparison& comparison, const Row& row) {
 void write_trend_json(std::ostream& out, const Trend& trend) {
   const TrendEncoder encoder(trend);
   write_opening(out, trend.verdict, trend.skipped);
-  write_array(out, "changes", trend.changes, [&](const Change& change) { return encoder.change(change); });
-  write_array(out, "unconfirmed", trend.suspicions, [&](const Suspicion& suspicion) {
+  write_each(out, "changes", trend.changes, [&](const Change& change) { return encoder.change(change); });
+  write_each(out, "unconfirmed", trend.suspicions, [&](const Suspicion& suspicion) {
     Json json = TrendEncoder::named(*suspicion.curve);
     json.update({{"nodes", suspicion.nodes},
                  {"fleet", suspicion.fleet},
+                 {"decides", suspicion.decides},
                  {"size", rounded(std::expm1(suspicion.lurch.size))},
                  {"began", encoder.at(suspicion.lurch.began)}});
     return json;
   });
-  write_array(out, "lapses", trend.lapses, [&](const Lapse& lapse) {
+  write_each(out, "lapses", trend.lapses, [&](const Lapse& lapse) {
     return Json{{"nodes", lapse.nodes},
                 {"metrics", lapse.metrics},
                 {"outcome", to_string(lapse.example.outcome)},
@@ -223,46 +216,46 @@ void write_trend_json(std::ostream& out, const Trend& trend) {
                 {"standing", lapse.example.standing},
                 {"at", encoder.at(lapse.example.run)}};
   });
-  write_array(out, "untested", trend.untested, [&](const Untested& group) {
+  write_each(out, "untested", trend.untested, [&](const Untested& group) {
     return Json{{"nodes", group.nodes}, {"last", group.run ? encoder.at(*group.run) : Json()}};
   });
-  write_array(out, "breaks", trend.breaks, [&](const Break& broken) {
+  write_each(out, "breaks", trend.breaks, [&](const Break& broken) {
     return Json{{"metrics", broken.metrics},
                 {"at", encoder.at(broken.run)},
                 {"differences", encode_differences(broken.differences, "before", "after")}};
   });
-  write_array(out, "runs", trend.history->runs,
-              [](const RunStamp& run) { return Json{{"time", run.time}, {"plan", run.plan}, {"source", run.source}}; });
-  write_array(out, "figures", trend.curves, [&](const Curve& curve) { return encoder.figure(curve); });
-  write_array(out, "ratings", trend.ratings, [&](const RatingCurve& rating) { return encoder.rating(rating); });
+  write_each(out, "runs", trend.history->runs,
+             [](const RunStamp& run) { return Json{{"time", run.time}, {"plan", run.plan}, {"source", run.source}}; });
+  write_each(out, "figures", trend.curves, [&](const Curve& curve) { return encoder.figure(curve); });
+  write_each(out, "ratings", trend.ratings, [&](const RatingCurve& rating) { return encoder.rating(rating); });
   std::vector<std::pair<const Curve*, NodeId>> lines;
   for (const Curve& curve : trend.curves)
     for (const NodeId node : curve.nodes)
       if (trend.narrowed && trend.concerned[node]) lines.emplace_back(&curve, node);
-  write_array(out, "lines", lines, [&](const auto& line) { return encoder.line(*line.first, line.second); });
+  write_each(out, "lines", lines, [&](const auto& line) { return encoder.line(*line.first, line.second); });
   out << "}\n";
 }
 
 void write_comparison_json(std::ostream& out, const Comparison& comparison) {
   write_opening(out, comparison.verdict, comparison.skipped);
   out << ",\n\"reference\": " << one_line(Json(comparison.systems.front().name));
-  write_array(out, "systems", comparison.systems,
-              [&](const System& system) { return encode_system(comparison, system); });
-  write_array(out, "figures", comparison.rows, [&](const Row& row) { return encode_row(comparison, row); });
-  write_array(out, "not_comparable", comparison.mismatches, [&](const Mismatch& mismatch) {
+  write_each(out, "systems", comparison.systems,
+             [&](const System& system) { return encode_system(comparison, system); });
+  write_each(out, "figures", comparison.rows, [&](const Row& row) { return encode_row(comparison, row); });
+  write_each(out, "not_comparable", comparison.mismatches, [&](const Mismatch& mismatch) {
     return Json{
         {"system", comparison.systems[mismatch.system].name},
         {"kind", std::array{"unlike", "only_reference", "only_system"}.at(static_cast<std::size_t>(mismatch.kind))},
         {"metrics", mismatch.metrics},
         {"differences", encode_differences(mismatch.differences, "reference", "system")}};
   });
-  write_array(out, "configuration", comparison.differing, [&](const std::string& key) {
+  write_each(out, "configuration", comparison.differing, [&](const std::string& key) {
     Json json{{"key", key}};
     for (const System& system : comparison.systems)
       json["systems"][system.name] = system.configuration.contains(key) ? Json(system.configuration.at(key)) : Json();
     return json;
   });
-  write_array(out, "notes", comparison.notes, [](const std::string& note) { return note; });
+  write_each(out, "notes", comparison.notes, [](const std::string& note) { return Json(note); });
   out << "}\n";
 }
 

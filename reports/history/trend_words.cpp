@@ -54,14 +54,25 @@ Notice notice_of(const Trend& trend, const Lapse& lapse) {
 }
 
 // The same nodes often drop in many figures at once.
-void add_suspicions(std::vector<Notice>& notices, const Trend& trend) {
+void add_suspicions(std::vector<Notice>& notices, const Trend& trend, bool deciding) {
   std::set<std::pair<int, std::vector<std::string>>> told;
   for (const Suspicion& suspicion : trend.suspicions)
-    if (told.emplace(suspicion.lurch.began, suspicion.nodes).second)
+    if (suspicion.decides == deciding && told.emplace(suspicion.lurch.began, suspicion.nodes).second)
       notices.push_back(
-          {Verdict::incomplete, "unconfirmed", suspicion.fleet ? "whole fleet" : some_hosts(suspicion.nodes),
+          {deciding ? Verdict::incomplete : Verdict::pass, "unconfirmed",
+           suspicion.fleet ? "whole fleet" : some_hosts(suspicion.nodes),
            fmt::format("{} {} since {}; too few runs to tell if it lasts", label_of(trend, *suspicion.curve),
                        signed_share(suspicion.lurch.size), day_of_run(trend, suspicion.lurch.began))});
+}
+
+// A repair that came with the new line cannot be seen, so the reader needs a way out.
+void add_carried(std::vector<Notice>& notices, const Trend& trend) {
+  for (const Change& change : trend.changes)
+    if (const Curve& curve = *change.main().curve; change.is_standing_regression() && curve.successor)
+      notices.push_back(
+          {Verdict::pass, "carried", who_of(trend, change),
+           fmt::format("nothing shows that the loss of {} ended with its line; if it did, give --since {}",
+                       curve.key->metric, day_of_run(trend, trend.curves[*curve.successor].fleet.front().run))});
 }
 
 std::size_t lapsed_nodes(const Trend& trend, bool failed) {
@@ -92,6 +103,7 @@ std::string headline_of(const Trend& trend) {
   }
   nodes.erase(kClusterNode);
   std::vector<std::string> clauses{trend.lines == 0 ? "Nothing was measured" : "No regression stands"};
+  if (trend.lines > 0 && trend.short_lines == trend.lines) clauses[0] = "Too few runs to find a regression";
   if (regressions > 0)
     clauses[0] = fmt::format("{} stand{}{}", counted(regressions, "regression"), regressions == 1 ? "s" : "",
                              nodes.empty() ? "" : ", on " + counted(nodes.size(), "node"));
@@ -190,7 +202,9 @@ std::vector<Notice> notices_of(const Trend& trend) {
   add_skipped(notices, trend.skipped);
   for (const Lapse& lapse : trend.lapses)
     if (lapse.example.standing) notices.push_back(notice_of(trend, lapse));
-  add_suspicions(notices, trend);
+  add_suspicions(notices, trend, true);
+  add_carried(notices, trend);
+  add_suspicions(notices, trend, false);
   for (const Untested& untested : trend.untested)
     notices.push_back({Verdict::pass, "untested", some_hosts(untested.nodes),
                        untested.run ? "last measured on " + day_of_run(trend, *untested.run) : "never measured"});

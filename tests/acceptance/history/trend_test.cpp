@@ -86,6 +86,17 @@ TEST(TrendTrial, LeavesHealthyNodesAlone) {
   }
 }
 
+// With so many lines, two low runs in a row happen somewhere on most nights, and so does a wander like a step.
+TEST(TrendTrial, ALargeHealthyFleetWakesNobody) {
+  int alerts = 0;
+  const int histories = 4 * trial_scale();
+  for (unsigned seed = first_seed(); seed < first_seed() + histories; ++seed) {
+    const History history = simulated(20000, std::array{4, 8, 20, 40}.at(seed % 4), seed);
+    if (find_trend(history, {}).verdict != Verdict::pass) ++alerts;
+  }
+  EXPECT_LE(share("healthy histories of 20,000 lines that do not pass", alerts, histories), 0.1);
+}
+
 TEST(TrendTrial, AStepOfTheWholeFleetIsOneChange) {
   int single = 0;
   const int histories = 10 * trial_scale();
@@ -178,12 +189,23 @@ TEST(Trend, NodesThatComeAndGoMoveNothing) {
 TEST(Trend, AFreshDropIsSuspectedAndThenConfirmed) {
   const auto since = [](int first) { return [=](int node, int run) { return node == 2 ? step(run, first, 0.7) : 1; }; };
   EXPECT_THAT(changes_in(20, since(119), Verdict::pass), IsEmpty());
-  EXPECT_THAT(changes_in(20, since(118), Verdict::incomplete), IsEmpty());
+  EXPECT_THAT(changes_in(20, since(118), Verdict::pass), IsEmpty());
+  EXPECT_EQ(find_trend(simulated(20, 120, 7, since(118)), {}).suspicions.size(), 1);
   EXPECT_THAT(changes_in(20, since(117), Verdict::fail), ElementsAre("node step worse standing 1"));
   EXPECT_THAT(changes_in(20, [](int, int run) { return step(run, 118, 0.9); }, Verdict::incomplete), IsEmpty());
   for (int runs = 2; runs <= 5; ++runs)
     for (int first = 1; first < runs; ++first)
       EXPECT_THAT(changes_in(3, since(first), Verdict::incomplete, runs), IsEmpty());
+}
+
+TEST(Trend, ADropOnManyNodesIsNoAccidentThoughEachHasItsOwnNight) {
+  const auto in_turn = [](int node, int run) { return node == run % 8 ? step(run, 64, 0.8) : 0; };
+  EXPECT_THAT(changes_in(8, in_turn, Verdict::incomplete, 80), IsEmpty());
+}
+
+TEST(Trend, LowRunsThatAreOverAreNoRegression) {
+  const auto thrice = [](int node, int run) { return node == 2 && run >= 116 && run < 119 ? 0.8 : 1; };
+  EXPECT_THAT(changes_in(20, thrice, Verdict::pass), IsEmpty());
 }
 
 class Nights : public testing::Test {
@@ -247,7 +269,15 @@ TEST_F(Nights, NewWorkBreaksTheLineAndIsNoRegression) {
     EXPECT_THAT(outline_of(analyse([](int node, int run) { return node == 1 ? step(run, 8, 0.8) : 1; }, change_work)),
                 ElementsAre("node step worse standing 1"));
     EXPECT_THAT(outline_of(analyse([](int, int run) { return step(run, 8, 0.8); }, change_work)),
-                ElementsAre("fleet step worse superseded 8"));
+                ElementsAre("fleet step worse standing 8"));
+    EXPECT_THAT(outline_of(analyse([](int, int run) { return run >= 8 && run < 22 ? 0.8 : 1; }, change_work)),
+                ElementsAre("fleet step better standing 8", "fleet step worse undone 8"));
+    EXPECT_THAT(
+        outline_of(analyse([](int node, int run) { return node == 1 && run >= 8 && run < 15 ? 0.8 : 1; }, change_work)),
+        ElementsAre("node step worse superseded 1"));
+    // Most of the fleet keeps its place at the median, however slow it is.
+    EXPECT_THAT(outline_of(analyse([](int node, int run) { return node < 5 ? step(run, 8, 0.8) : 1; }, change_work)),
+                ElementsAre("group step worse standing 5"));
   }
 }
 
@@ -262,6 +292,9 @@ TEST_F(Nights, ReplacedHardwareAnswersToItsPeers) {
   EXPECT_EQ(trend.verdict, Verdict::pass);
   EXPECT_EQ(analyse([](int node, int run) { return node == 1 ? step(run, 15, 0.9) : 1; }, new_board).verdict,
             Verdict::fail);
+  // A repaired node is often tested by itself.
+  const auto last_alone = [](int node, int run) { return node == 1 ? step(run, 15, 0.7) : step(run, 29, 0); };
+  EXPECT_EQ(analyse(last_alone, new_board).verdict, Verdict::fail);
 }
 
 TEST_F(Nights, WrongAndMissingResultsAreNotHealth) {
@@ -283,6 +316,19 @@ TEST_F(Nights, WrongAndMissingResultsAreNotHealth) {
   EXPECT_THAT(analyse(healthy, spoil(20, Outcome::timeout)).lapses, IsEmpty());
   EXPECT_EQ(analyse(healthy, spoil(20, Outcome::wrong_answer)).lapses.size(), 1);
   EXPECT_EQ(trend.verdict, Verdict::pass);
+}
+
+TEST(Occasions, AFailureWithoutADateIsTakenToBeTheLatest) {
+  shakedown::Run table{.started = kFirstNight, .finished = kFirstNight + kDay, .metrics = {kDwf}};
+  table.measurements.add({.node = "n1",
+                          .metric = kDwf.name,
+                          .samples = {{table.started, 1}, {table.finished, 1}},
+                          .value = 1,
+                          .outcome = Outcome::ok});
+  table.measurements.add({.node = "n1", .metric = kDwf.name, .outcome = Outcome::wrong_answer});
+  HistoryBuilder builder;
+  for_each_occasion(table, [&](const RunOutline& occasion) { builder.add("table", occasion); });
+  EXPECT_EQ(find_trend(std::move(builder).finish(), {}).verdict, Verdict::fail);
 }
 
 TEST_F(Nights, NamesUntestedNodesAndNarrowsToThoseAskedFor) {

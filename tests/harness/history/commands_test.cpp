@@ -98,6 +98,30 @@ TEST_F(Commands, TrendNamesAndSkipsWhatItCannotRead) {
   EXPECT_THAT(refused({"trend", "runs", "--html", "runs/1/results.h5"}), HasSubstr("never replaced"));
 }
 
+TEST_F(Commands, ANodeAnswersToItsOwnPastUntilItIsReplaced) {
+  // n001 led its peers by a fifth, and tonight is only as fast as they are.
+  const auto save_night = [&](const std::string& file, int number, double lead, const char* board) {
+    shakedown::Run run = night(number, 6, [&](int node, const Metric&) {
+      return (node == 1 ? lead : 1) * (1 + 0.003 * std::sin(node + 5.0 * number * number));
+    });
+    run.inventory["n001"]["board.serial"] = board;
+    save(file, run);
+  };
+  for (int number = 0; number < 8; ++number) save_night(fmt::format("runs/{}.h5", number), number, 1.2, "B1234");
+  save_night("same.h5", 8, 1, "B1234");
+  save_night("runs/8.h5", 8, 1, "B5678");
+  EXPECT_THAT(output({"judge", "runs/8.h5", "--baseline", "runs"}, 0), HasSubstr("n001 was replaced"));
+  fs::rename(folder / "runs/8.h5", folder / "new.h5");
+  EXPECT_EQ(answer({"judge", "same.h5", "--baseline", "runs"}, 1)["nodes"][1]["findings"][0]["cause"], "regression");
+
+  // The new board has a past of its own.
+  for (int number = 8; number < 12; ++number) save_night(fmt::format("runs/{}.h5", number), number, 1.1, "B5678");
+  output({"judge", "runs/11.h5", "--baseline", "runs"}, 0);
+  output({"trend", "runs"}, 0);
+  save_night("worn.h5", 12, 1, "B5678");
+  output({"judge", "worn.h5", "--baseline", "runs"}, 1);
+}
+
 TEST_F(Commands, TrendReadsAHistoryFromOneImportedTable) {
   std::string table = "node,metric,value,unit,time\n";
   for (int day = 1; day <= 20; ++day)
@@ -108,6 +132,11 @@ TEST_F(Commands, TrendReadsAHistoryFromOneImportedTable) {
   output({"import", "old.csv", "--out", "old"}, 0);
   EXPECT_THAT(output({"trend", "old"}, 1),
               AllOf(HasSubstr("20 runs"), HasSubstr("n2: cg.dwf.rate -10.0%"), HasSubstr("step on 2026-03-09")));
+
+  write("wrong.csv", "node,metric,value,unit,time,outcome\n" + table.substr(table.find('\n') + 1) +
+                         "n1,cg.dwf.rate,,MFlops,2026-03-21 02:00,wrong_answer\n");
+  output({"import", "wrong.csv", "--out", "wrong"}, 0);
+  EXPECT_THAT(output({"trend", "wrong", "--nodes", "n1"}, 1), HasSubstr("wrong answer in cg.dwf.rate on 2026-03-21"));
 }
 
 // D. Holmgren's report to the 2012 USQCD All-Hands Meeting.
