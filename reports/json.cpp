@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "acceptance/wording.hpp"
+#include "reports/json_array.hpp"
 #include "reports/spelt_labels.hpp"
 #include "store/json_line.hpp"
 #include "store/measurement_json.hpp"
@@ -18,19 +19,6 @@ using Json = nlohmann::ordered_json;
 
 Json encode(const Facts& parameters) { return Json::parse(facts_to_json(parameters)); }
 Json encode(std::optional<double> number) { return number ? Json(*number) : Json(); }
-
-// Writes `,"key": [...]` an element at a time, so that memory does not grow with the report.
-template <class Line>
-void write_array(std::ostream& out, std::string_view key, std::size_t count, Line line) {
-  out << ",\n\"" << key << "\": [";
-  for (std::size_t i = 0; i < count; ++i) out << (i == 0 ? "\n" : ",\n") << line(i);
-  out << "\n]";
-}
-
-template <class Item, class Encode>
-void write_each(std::ostream& out, std::string_view key, const std::vector<Item>& items, Encode encode_item) {
-  write_array(out, key, items.size(), [&](std::size_t i) { return one_line(encode_item(items[i])); });
-}
 
 Json encode_symptom(const Run& run, const NodeVerdict& node, const Finding& finding) {
   Json json;
