@@ -12,7 +12,7 @@ configure_file(presets.cpp.in presets.cpp @ONLY)
 shakedown_folder(harness EXCEPT main.cpp)
 target_sources(shakedown_harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/presets.cpp)
 target_link_libraries(shakedown_harness PUBLIC shakedown_benchmarks shakedown_reports
-                                        PRIVATE PkgConfig::xxhash pugixml::pugixml)
+                                        PRIVATE PkgConfig::re2 PkgConfig::xxhash pugixml::pugixml)
 target_compile_definitions(shakedown_harness PUBLIC SHAKEDOWN_VERSION="${PROJECT_VERSION}")
 
 add_executable(shakedown main.cpp)

@@ -4,6 +4,7 @@
 
 #include "benchmarks/context.hpp"
 #include "platform/mpi_environment.hpp"
+#include "platform/mpi_launcher.hpp"
 #include "store/text.hpp"
 
 namespace shakedown {
@@ -24,6 +25,7 @@ Words launcher_for(const Launch& launch) {
   for (std::string& word : words)
     for (const auto& [name, value] : values)
       if (const std::size_t at = word.find(name); at != std::string::npos) word.replace(at, name.size(), value);
+  words.front() = resolve_launcher(words.front());
   return words;
 }
 

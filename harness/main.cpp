@@ -12,6 +12,7 @@
 #include "harness/commands/import.hpp"
 #include "harness/commands/review.hpp"
 #include "harness/commands/trend.hpp"
+#include "harness/commands/usage.hpp"
 #include "harness/exit_status.hpp"
 #include "harness/progress.hpp"
 #include "platform/input_error.hpp"
@@ -38,6 +39,25 @@ CLI::Option* add_text(CLI::App& command, const std::string& name, const std::str
   return command.add_option(name, CLI::callback_t(store), help)->type_name(type);
 }
 
+// What --help lists. NOLINTNEXTLINE(misc-no-recursion)
+Usage usage_of(const CLI::App& command) {
+  Usage usage{.name = command.get_name(), .help = command.get_description(), .footer = command.get_footer()};
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->get_group().empty() || option == command.get_help_ptr()) continue;
+    OptionUsage& entry = usage.options.emplace_back();
+    for (const std::string& name : option->get_snames()) entry.flags.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) entry.flags.push_back("--" + name);
+    if (option->get_items_expected_max() > 0)
+      entry.value = entry.flags.empty() ? option->get_name() : option->get_type_name();
+    entry.help = option->get_description();
+    entry.required = option->get_required();
+    entry.repeats = option->get_allow_extra_args();
+  }
+  for (const CLI::App* below : command.get_subcommands({}))
+    if (!below->get_group().empty()) usage.commands.push_back(usage_of(*below));
+  return usage;
+}
+
 class CommandLine {
  public:
   CommandLine(const std::vector<std::string>& words, const Communicator& ranks) : ranks_(ranks) {
@@ -55,6 +75,8 @@ class CommandLine {
     add_import();
     add_trend();
     add_compare();
+    add_document("manual", "Print the man page", man_page);
+    add_document("completion", "Print the completion script for bash", bash_completion);
     add_agent();
   }
 
@@ -221,6 +243,13 @@ class CommandLine {
     add_text(compare, "--reference", "NAME", compare_.reference, "the system to divide by (default: the first)");
     compare.add_flag("--json", compare_.json, "print JSON");
     add_text(compare, "--html", "FILE", compare_.html, "also write a page with plots");
+  }
+
+  void add_document(const std::string& name, const std::string& help, std::string (*write)(const Usage&)) {
+    add(name, help, [this, write] {
+      std::cout << write(usage_of(app_));
+      return 0;
+    });
   }
 
   // What job scripts run. Users have no need of it, so it is not listed.

@@ -40,6 +40,7 @@ add_subdirectory(harness)
 add_subdirectory(gpu)
 add_subdirectory(perf)
 add_subdirectory(cluster)
+add_subdirectory(install)
 
 # Sub-folders with tests of their own.
 file(GLOB lists CONFIGURE_DEPENDS */*/CMakeLists.txt)

@@ -13,6 +13,7 @@
 #include "platform/clock.hpp"
 #include "platform/input_error.hpp"
 #include "platform/mpi_environment.hpp"
+#include "platform/mpi_launcher.hpp"
 #include "platform/process.hpp"
 #include "store/quantity.hpp"
 #include "store/text.hpp"
@@ -81,11 +82,12 @@ class HeldJob {
  private:
   Command command(const Arguments& arguments) {
     const auto keep = [this](std::string_view text) { output_ += output_.size() < (1U << 20U) ? text : ""; };
-    Command job{.arguments = {arguments.get(kLauncher), "-n", std::to_string(kRanksInJob), this_program(), "bench",
-                              "launch", "--hold", fmt::format("/proc/{}/fd/{}", getpid(), hold_.reader.get())},
-                .environment = kLauncherEnvironment,
-                .on_output = keep,
-                .on_error = keep};
+    Command job{
+        .arguments = {resolve_launcher(arguments.get(kLauncher)), "-n", std::to_string(kRanksInJob), this_program(),
+                      "bench", "launch", "--hold", fmt::format("/proc/{}/fd/{}", getpid(), hold_.reader.get())},
+        .environment = kLauncherEnvironment,
+        .on_output = keep,
+        .on_error = keep};
     job.environment.insert(kThisNodeOnly.begin(), kThisNodeOnly.end());
     return job;
   }
