@@ -17,5 +17,5 @@ target_compile_definitions(shakedown_harness PUBLIC SHAKEDOWN_VERSION="${PROJECT
 
 add_executable(shakedown main.cpp)
 target_link_libraries(shakedown PRIVATE shakedown_harness CLI11::CLI11)
-# Optimising CLI11 doubles its compile time, to speed up something that takes a millisecond.
-target_compile_options(shakedown PRIVATE -O0)
+# Fully optimising CLI11 doubles its compile time. At -O0 the linker would keep this file's slow std::string for all.
+target_compile_options(shakedown PRIVATE -O1)
