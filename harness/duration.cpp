@@ -70,8 +70,8 @@ void fit_to_limits(Plan& plan) {
     if (step.chain != 0) step.chain = chain;
     if (step.stability) shorten_for_mix(step, plan.stability.duration, limit);
     double links = 1;
-    if (step.benchmark->divisible && !step.stability && limit > Seconds{}) {
-      // Even one link has a job to itself, so that no other step eats into its time.
+    if (step.benchmark->divisible && !step.stability && limit > Seconds{} && step.arguments.get(kSeconds) > limit / 4) {
+      // Even a lone link has a job to itself, so that no other step eats into its time.
       if (step.chain == 0) step.chain = place;
       const Seconds seconds = step.arguments.get(kSeconds);
       const Seconds margin = std::min(step.timeout - seconds, limit / 4);
