@@ -232,7 +232,7 @@ def line_for(name, expected, report, seconds):
 def main():
     by_name = {plant.__name__: plant for plant in TRIALS}
     parser = argparse.ArgumentParser(prog="scripts/fault-trial", description=__doc__)
-    parser.add_argument("--healthy", type=int, default=10, help="runs, at least 1")
+    parser.add_argument("--healthy", type=int, default=10, help="how many runs")
     parser.add_argument(
         "--faults", nargs="*", choices=list(by_name)[1:], default=list(by_name)[1:]
     )
@@ -243,7 +243,8 @@ def main():
     print("| Planted | Verdict | Nodes | Cause | Time | Right |\n" + "|---" * 6 + "|")
     usual = {}
     all_right = True
-    names = ["healthy"] * max(1, options.healthy) + options.faults
+    needs_usual = bool({"slow_link", "slow_filesystem"} & set(options.faults))
+    names = ["healthy"] * max(needs_usual, options.healthy) + options.faults
     for number, name in enumerate(names, 1):
         start = time.monotonic()
         with contextlib.redirect_stdout(io.StringIO()) as log:
