@@ -12,6 +12,7 @@
 #include "harness/courier.hpp"
 #include "harness/plan.hpp"
 #include "harness/schedulers/list.hpp"
+#include "harness/series_joiner.hpp"
 #include "harness/watchdog.hpp"
 #include "platform/clock.hpp"
 #include "platform/interrupt.hpp"
@@ -98,15 +99,23 @@ StepEnded run_step(const Step& step, int number, Launch launch, Courier& courier
   const double start = calendar_time();
   double sent = start;
   bool faulty = false;
+  SeriesJoiner joiner;
+  std::vector<Measurement> held;
   const auto on_measurement = [&](Measurement measurement) {
     measurement.part = part_as_planned(step, measurement.part);
     if (measurement.provenance.contains("command"))
       measurement.provenance["command"].insert(0, assignments(step.environment));
+    const Metric* metric = find_metric(metrics, measurement.metric);
+    const bool series = metric && metric->kind == MetricKind::series && measurement.outcome == Outcome::ok;
+    // A file for each minute of each node, over days, is more than a filesystem should be asked to hold.
+    if (series && step.stability) {
+      joiner.add(held, std::move(measurement), metric);
+      return;
+    }
     courier.add(measurement);
     // Evidence of a fault must get off a node that may be about to die of it.
     if (measurement.outcome != Outcome::ok && !std::exchange(faulty, true)) courier.send();
-    const Metric* metric = find_metric(metrics, measurement.metric);
-    if (metric && metric->kind == MetricKind::series && measurement.outcome == Outcome::ok) {
+    if (series) {
       // Even a short series loses no more than its last tenth with its node.
       if (const double now = calendar_time(); now - sent > std::max(1.0, (now - start) / 10)) {
         courier.send_soon();
@@ -120,6 +129,7 @@ StepEnded run_step(const Step& step, int number, Launch launch, Courier& courier
   };
   const auto log = [&](std::string_view text) { courier.log(text); };
   const StepEnded ended = watch_step(step, launch, on_measurement, log);
+  for (const Measurement& series : held) courier.add(series);
   if (ended.outcome != Outcome::ok && step.benchmark->tidy) {
     courier.send();
     tidy_after(step, launch, log);

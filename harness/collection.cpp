@@ -30,7 +30,12 @@ class Collection {
     const Job& job = record.job;
     if (job.tidies != 0 || (!record.repaired.empty() && job.nodes.size() == 1)) return;
     const JobResults results = read_again(files_, record, deadline_);
-    if (!record.repaired.empty() || (job.stability && job.number < first_of_mix())) {
+    if (job.stability && (!record.repaired.empty() || job.number < first_of_mix())) {
+      for (const Measurement& kept : kept_from_mix(files_.plan, results))
+        if (stands_alone(kept) && std::ranges::count(record.repaired, kept.node) == 0) run_.measurements.add(kept);
+      return;
+    }
+    if (!record.repaired.empty()) {
       add_void_job(results, record.repaired);
       return;
     }
@@ -59,8 +64,8 @@ class Collection {
 
   void add_all_unmeasured() {
     for (const Standing& standing : standings(files_.plan, files_.journal)) add_unmeasured(standing);
-    const auto mix = std::ranges::find(files_.plan.steps, true, &Step::stability);
-    for (const auto& [node, reason] : short_of_stability(files_.plan, files_.journal)) add_owed(*mix, node, reason);
+    for (const Shortfall& one : short_of_stability(files_.plan, files_.journal))
+      add_owed(files_.plan.step(one.step), one.node, one.reason, one.outcome);
   }
 
  private:
@@ -72,14 +77,13 @@ class Collection {
   void add_void_job(const JobResults& results, const Words& repaired) {
     for (const StepResult& step : results.steps())
       for (const Measurement& measurement : step.measurements)
-        if ((measurement.outcome == Outcome::wrong_answer ||
-             (measurement.outcome == Outcome::node_failure && !results.job().stability)) &&
+        if ((measurement.outcome == Outcome::wrong_answer || measurement.outcome == Outcome::node_failure) &&
             std::ranges::count(repaired, measurement.node) == 0)
           run_.measurements.add(measurement);
   }
 
   void add_from_mix(const JobResults& results, const Conclusion& conclusion) {
-    for (const Measurement& measurement : kept_from_mix(results)) run_.measurements.add(measurement);
+    for (const Measurement& measurement : kept_from_mix(files_.plan, results)) run_.measurements.add(measurement);
     // The journal says that a node failed in it, and the evidence can no longer be read.
     if (results.steps().front().measurements.empty())
       for (const std::string& node : conclusion.failed)
@@ -100,9 +104,9 @@ class Collection {
     }
   }
 
-  void add_owed(const Step& step, const std::string& node, const std::string& reason) {
-    for (const Measurement& owed : still_owed(step, {}, {Outcome::not_run, reason}, {&node, 1}, 1))
-      run_.measurements.add(owed);
+  void add_owed(const Step& step, const std::string& node, const std::string& reason,
+                Outcome outcome = Outcome::not_run) {
+    for (const Measurement& owed : still_owed(step, {}, {outcome, reason}, {&node, 1}, 1)) run_.measurements.add(owed);
   }
 
   void add_unmeasured(const Standing& standing) {

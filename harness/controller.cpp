@@ -58,7 +58,7 @@ class Controller {
         due_.clear();
         undecided_ = true;
       }
-      lease_.renew();
+      stay_alive();
       if (!live_.empty()) attend_to_all();
       stability_.observe(calendar_time() - answered_ > site_.settle_seconds() ? outage_ : "");
       if (outage_.empty()) submit_round();
@@ -70,6 +70,10 @@ class Controller {
 
  private:
   bool one_node() const { return journal_.nodes().size() == 1; }
+  void stay_alive() {
+    lease_.renew();
+    stability_.tick();
+  }
   bool all_submitted() const { return due_.empty() && !undecided_; }
   bool done() const {
     if (!live_.empty()) return false;
@@ -103,7 +107,7 @@ class Controller {
     }
     for (auto next = live_.begin(); next != live_.end();) {
       LiveJob& job = (next++)->second;
-      lease_.renew();
+      stay_alive();
       retire(job, listing ? job.attend((*listing)[journal_.job_name(job.job().number)], now)
                           : job.attend_blind(now - answered_, outage_));
     }
@@ -129,6 +133,7 @@ class Controller {
     if (site_.max_jobs > 0) most = site_.max_jobs;
     while (!due_.empty() && live_.size() < most && (journal_.cancelled() || !told_to_stop()) &&
            calendar_time() - start < kLongestRoundSeconds) {
+      stay_alive();
       fleet_.as_of(start - site_.settle_seconds() / 3);
       journal_.submit(due_.back());
       LiveJob& job = watch(due_.back());
@@ -178,7 +183,7 @@ class Controller {
     const auto end = std::chrono::steady_clock::now() + interval;
     while (std::chrono::steady_clock::now() < end && (journal_.cancelled() || !interrupted())) {
       std::this_thread::sleep_for(std::min<Seconds>(kTick, interval));
-      lease_.renew();
+      stay_alive();
     }
   }
 

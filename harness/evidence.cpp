@@ -34,8 +34,9 @@ Words failed_in(const Run& run) {
 // Only a fault takes a node out of the mix. Speed is judged at the end, over all its jobs.
 void weigh_in_mix(const RunFiles& files, const JobResults& results, Conclusion& conclusion) {
   Run run = frame_of(files, results.job().nodes);
-  for (const Measurement& kept : kept_from_mix(results)) {
-    if (kept.outcome != Outcome::ok) run.measurements.add(kept);
+  run.criteria.clear();
+  for (const Measurement& kept : kept_from_mix(files.plan, results)) {
+    if (stands_alone(kept)) run.measurements.add(kept);
     conclusion.wrong |= kept.outcome == Outcome::wrong_answer;
   }
   if (run.measurements.size() > 0) conclusion.failed = failed_in(run);
@@ -47,6 +48,8 @@ void weigh_in_mix(const RunFiles& files, const JobResults& results, Conclusion& 
       trouble = one.node + ": " + one.detail;
   if (!trouble) conclusion.settled = results.job().steps;
   conclusion.detail = files.plan.step(step.began.step).benchmark->name + (trouble ? ": " + *trouble : "");
+  conclusion.never_ran = !step.ran;
+  conclusion.seconds = static_cast<int>(step.ended.value_or(StepEnded{}).time - step.began.time);
   conclusion.void_job &= trouble && !conclusion.wrong;
   if (conclusion.blamed.empty()) conclusion.blamed = step.blamed.empty() ? conclusion.lost : step.blamed;
   if (results.job().nodes.size() == 1) conclusion.boot = results.boot();
@@ -87,8 +90,12 @@ Run frame_of(const RunFiles& files, const Words& nodes) {
 
 void add_inventory(Run& run, const JobResults& results) {
   const Job& job = results.job();
-  if (job.nodes.size() == 1 && job.scope != Scope::controller && !results.inventory().empty())
-    run.inventory[job.nodes.front()].insert(results.inventory().begin(), results.inventory().end());
+  if (job.nodes.size() > 1 || job.scope == Scope::controller || results.inventory().empty()) return;
+  Facts& facts = run.inventory[job.nodes.front()];
+  std::erase_if(facts, [](const auto& fact) {
+    return fact.first != kClassFact && fact.first != kSwitchFact && !fact.first.starts_with("scheduler.");
+  });
+  facts.insert(results.inventory().begin(), results.inventory().end());
 }
 
 Conclusion weigh_job(const RunFiles& files, JobResults& results, Conclusion conclusion) {

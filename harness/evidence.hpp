@@ -22,7 +22,7 @@ JobResults read_again(const RunFiles& files, const JobRecord& record, double dea
 
 // A run of these nodes, with what the plan and the scheduler say of them and no measurements.
 Run frame_of(const RunFiles& files, const Words& nodes);
-// A node's first job of its own gives its inventory.
+// A node's latest job of its own gives its inventory, so that a part that it has lost on the way is missed.
 void add_inventory(Run& run, const JobResults& results);
 
 }  // namespace shakedown

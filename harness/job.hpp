@@ -47,10 +47,12 @@ struct Conclusion {
   Steps broken;                        // those that went wrong on several nodes, by the fault of nobody knows which
   Steps redo;                          // those that are to have another job
   Steps retest;
-  Steps untidy;           // those that may have left files behind
-  std::string boot;       // of a stability job's one node
-  bool wrong = false;     // a stability job gave a wrong answer
-  bool void_job = false;  // a stability job that we cut short, or that a node which was down kept from starting
+  Steps untidy;            // those that may have left files behind
+  std::string boot;        // of a stability job's one node
+  bool wrong = false;      // a stability job gave a wrong answer
+  bool void_job = false;   // a stability job that we cut short, or that a node which was down kept from starting
+  bool never_ran = false;  // a stability job whose benchmark was never started
+  int seconds = 0;         // that a stability job's benchmark ran
 };
 
 struct JobRecord {

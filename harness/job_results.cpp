@@ -58,7 +58,7 @@ void JobResults::add(Record record) {
     boot_ = inventory_[kBootFact];
     inventory_.erase(kBootFact);
   } else if (const auto* began = std::get_if<StepBegan>(&record)) {
-    steps_.push_back({*began});
+    steps_.push_back({.began = *began, .ran = true});
     const Step& step = plan_->step(began->step);
     metrics_ = declared_metrics(*step.benchmark, step.arguments);
   } else if (auto* measurement = std::get_if<Measurement>(&record)) {
@@ -72,6 +72,7 @@ void JobResults::add(Record record) {
   } else if (const auto* ended = std::get_if<StepEnded>(&record)) {
     end_step(*ended, answerable(*ended));
     StepResult& step = steps_.back();
+    step.ran = ended->outcome != Outcome::not_run || ended->detail == kInterrupted;
     step.broken = job_.nodes.size() > 1 && step.ended && step.ended->outcome == Outcome::not_run &&
                   step.ended->detail != kInterrupted;
   }

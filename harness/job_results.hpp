@@ -22,6 +22,7 @@ struct StepResult {
   std::optional<StepEnded> ended;         // not_run unless it gave its figures, or the fault is known to be a node's
   bool broken = false;                    // it went wrong on several nodes
   Words blamed;                           // for its not ending well
+  bool ran = false;                       // its benchmark was started, or may have been
 };
 
 // What a job's records add up to.

@@ -53,6 +53,8 @@ void conclusion_fields(AnyConclusion& conclusion, Visit visit) {
   visit("boot", conclusion.boot);
   visit("wrong", conclusion.wrong);
   visit("void", conclusion.void_job);
+  visit("never_ran", conclusion.never_ran);
+  visit("seconds", conclusion.seconds);
 }
 
 std::string encode(const std::string& text) { return text; }
@@ -165,6 +167,8 @@ void Journal::remark(const std::string& kind, const Words& nodes, const std::str
   add(kind, {{"nodes", encode(nodes)}, {"detail", detail}});
 }
 
+void Journal::resume_watch(double since) { add("unwatched", {{"detail", format_number(since)}}); }
+
 void Journal::mark_unavailable(const Words& nodes, const std::string& reason) { remark("unavailable", nodes, reason); }
 void Journal::mark_available(const Words& nodes) { remark("available", nodes, ""); }
 
@@ -241,18 +245,21 @@ bool Journal::apply_to_run(Event& event, Facts& line) {
 
 bool Journal::apply_to_stability(const Event& event, const Words& nodes) {
   StabilityLog& log = stability_;
-  if (event.kind == "added" || event.kind == "repaired") {
-    if (!log.going()) log = {};
-    for (const std::string& node : event.kind == "added" && log.going() ? nodes : Words{})
-      log.unavailable[node] = {{.from = log.began, .reason = "it had not yet joined the run"}};
-    return true;
+  if (event.kind == "added" || event.kind == "repaired" || event.kind == "mix_dropped") {
+    if (log.going()) log.ended = last_watched_;
+    log.last_job = static_cast<int>(jobs_.size());
+    if (log.began > 0) earlier_stability_.push_back(log);
+    log = {};
+    return event.kind != "mix_dropped";
   }
   if (event.kind == "mix_began") {
     log = {.began = event.time, .first_job = static_cast<int>(jobs_.size()) + 1};
   } else if (event.kind == "mix_ended") {
     log.ended = event.time;
+  } else if (event.kind == "mix_without") {
+    for (const std::string& node : nodes) log.left_out[node] = event.detail;
   } else if (event.kind == "unwatched") {
-    log.unwatched.push_back({last_watched_, event.time});
+    log.unwatched.push_back({parse_quantity(event.detail, ""), event.time});
   } else if (event.kind == "unavailable") {
     for (const std::string& node : nodes) log.unavailable[node].push_back({.from = event.time, .reason = event.detail});
   } else if (event.kind == "available") {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <cmath>
 #include <filesystem>
 #include <map>
@@ -18,11 +19,13 @@ struct Period {
   std::string reason;
 };
 
-// The course of the stability phase. Once it has ended, a new or repaired node calls for a new one.
+// The course of the stability phase. A new or repaired node calls for a new one.
 struct StabilityLog {
   double began = 0;  // 0 until it does
   double ended = 0;  // likewise
   int first_job = 0;
+  int last_job = INT_MAX;  // until another phase takes its place
+  Facts left_out;          // the nodes that were unfit when it began, and why
   std::vector<Period> unwatched;
   std::map<std::string, std::vector<Period>> unavailable;  // by node
 
@@ -66,8 +69,9 @@ class Journal {
   void end_stability() { add("mix_ended", {}); }
   // Shows that a controller was at work until now.
   void keep_watch() { add("watching", {}); }
-  // From a new controller: none was at work from last_watched() to now.
-  void resume_watch() { add("unwatched", {}); }
+  // No controller was at work from `since` to now.
+  void resume_watch(double since);
+  void restart_stability() { add("mix_dropped", {}); }
   void mark_unavailable(const Words& nodes, const std::string& reason);
   void mark_available(const Words& nodes);
 
@@ -86,6 +90,7 @@ class Journal {
   // What the scheduler said of a node.
   Facts declared(const std::string& node) const;
   const StabilityLog& stability() const { return stability_; }
+  const std::vector<StabilityLog>& earlier_stability() const { return earlier_stability_; }
   // The last moment at which a controller is known to have been at work.
   double last_watched() const { return last_watched_; }
 
@@ -112,6 +117,7 @@ class Journal {
   std::vector<Facts> declarations_;
   std::map<std::string, std::size_t> declaration_of_;  // by node
   StabilityLog stability_;
+  std::vector<StabilityLog> earlier_stability_;
   double last_watched_ = 0;
 };
 

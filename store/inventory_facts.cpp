@@ -43,7 +43,9 @@ bool same_memory(double bytes, double other_bytes) {
 
 bool same_fact(std::string_view key, std::string_view a, std::string_view b) {
   if (a == b) return true;
-  if (!starts_with_any(key, {"memory.", "gpu."}) || !key.ends_with(".bytes")) return false;
+  // Some systems limit locked memory to an eighth of the whole.
+  const bool locked = key == "limit.locked_bytes";
+  if (!locked && (!starts_with_any(key, {"memory.", "gpu."}) || !key.ends_with(".bytes"))) return false;
   const auto first = parse_number(a);
   const auto second = parse_number(b);
   return first && second && same_memory(*first, *second);

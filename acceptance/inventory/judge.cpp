@@ -75,13 +75,26 @@ void join_narrow_links(std::vector<Blame>& blames) {
   blames = std::move(kept);
 }
 
+// A run that a later version has resumed has inventories with few facts and with many, which cannot be compared.
+std::vector<std::vector<std::string>> by_kind_of_inventory(const Run& run,
+                                                           std::span<const std::vector<std::string>> classes) {
+  std::vector<std::vector<std::string>> groups;
+  for (const std::vector<std::string>& nodes : classes) {
+    std::map<bool, std::vector<std::string>> kinds;
+    for (const std::string& node : nodes)
+      kinds[inventory_of(run.inventory, node).contains("cpu.cores_online")].push_back(node);
+    for (auto& [wide, alike] : kinds) groups.push_back(std::move(alike));
+  }
+  return groups;
+}
+
 }  // namespace
 
 std::vector<Blame> judge_inventory(const Run& run, std::span<const std::vector<std::string>> classes) {
   const std::set<Fault> known = found_by_health(run.measurements);
   std::set<Fault> reported = known;
   std::vector<Blame> blames;
-  for (const std::vector<std::string>& nodes : classes) {
+  for (const std::vector<std::string>& nodes : by_kind_of_inventory(run, classes)) {
     for (Blame& blame : find_odd_nodes(run, nodes)) {
       const Fault found = fault(blame.node, blame.finding.cause, blame.finding.metric);
       reported.insert(found);

@@ -11,8 +11,8 @@ Verification Checkup::soft(std::string cause, std::string sentence) const {
 }
 
 Verification Checkup::unknown(std::string sentence) const {
-  return arguments.get(kStrict) ? Verification::unknown(std::move(sentence))
-                                : Verification{Outcome::not_applicable, std::move(sentence)};
+  return arguments.get(kStrict) || in_job ? Verification::unknown(std::move(sentence))
+                                          : Verification{Outcome::not_applicable, std::move(sentence)};
 }
 
 void Checkup::add(const Metric& metric, std::string part, double value, Verification verification) {

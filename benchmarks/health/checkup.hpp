@@ -32,6 +32,7 @@ struct Checkup {
   Machine machine;
   Facts inventory;
   std::vector<Figure> figures;
+  bool in_job = false;  // of a run, where being incomplete drains nothing
 };
 
 // Health figures are states and counts, which say nothing of speed.

@@ -16,8 +16,12 @@ std::vector<HealthSubject> subjects() {
 void run(Context& context) {
   context.topology().unpin_this_thread();
   const SystemFiles files;
-  const Checkup blank{context.arguments(), files, machine_of(context.topology()),
-                      machine_inventory(context.topology(), files)};
+  const Checkup blank{context.arguments(),
+                      files,
+                      machine_of(context.topology()),
+                      machine_inventory(context.topology(), files),
+                      {},
+                      context.resources().caller == Caller::job};
   std::vector<std::future<std::vector<Figure>>> results;
   for (const HealthSubject& subject : subjects())
     results.push_back(std::async(std::launch::async, [checkup = blank, examine = subject.examine]() mutable {

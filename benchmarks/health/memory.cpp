@@ -29,13 +29,20 @@ bool lacks_a_dimm(const Machine::Domain& domain, const Machine::Domain& fullest)
          most - static_cast<double>(domain.memory_bytes) > std::max(0.02 * most, std::min(6 * 0x1p30, 0.4 * most));
 }
 
+// HBM, CXL and a GPU's memory come as domains that no core is nearest to, and must not make up for a DIMM.
+std::uint64_t in_dimms(const Machine& machine) {
+  std::uint64_t bytes = 0;
+  for (const Machine::Domain& domain : machine.domains) bytes += domain.threads > 0 ? domain.memory_bytes : 0;
+  return bytes;
+}
+
 // The ways in which the node falls short of what it was told to expect.
 std::vector<std::string> shortfalls(const Checkup& checkup) {
   std::vector<std::string> sentences;
   const auto bytes = checkup.arguments.find(kMemory);
-  if (bytes && short_of_installed(static_cast<double>(checkup.machine.memory_bytes), static_cast<double>(*bytes)))
+  if (bytes && short_of_installed(static_cast<double>(in_dimms(checkup.machine)), static_cast<double>(*bytes)))
     sentences.push_back(
-        fmt::format("the node has {}, and {} is expected", in_words(checkup.machine.memory_bytes), in_words(*bytes)));
+        fmt::format("the node has {}, and {} is expected", in_words(in_dimms(checkup.machine)), in_words(*bytes)));
   const auto dimms = checkup.arguments.find(kDimms);
   if (const auto listed = checkup.number("memory.dimms"); dimms && listed && *listed < static_cast<double>(*dimms))
     sentences.push_back(fmt::format("EDAC lists {} DIMMs, and {} are expected", *listed, *dimms));
@@ -65,7 +72,7 @@ void examine(Checkup& checkup) {
   const std::vector<std::string> expected = shortfalls(checkup);
   const bool placed = std::ranges::any_of(domains, [&](const auto& domain) { return lacks_a_dimm(domain, fullest); });
 
-  const auto total = static_cast<double>(checkup.machine.memory_bytes);
+  const auto total = static_cast<double>(in_dimms(checkup.machine));
   const auto installed = checkup.arguments.find(kMemory);
   Verification whole = Verification::passed();
   if (!expected.empty() && !placed)

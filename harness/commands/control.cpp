@@ -14,6 +14,7 @@
 #include "harness/schedulers/list.hpp"
 #include "harness/see_through.hpp"
 #include "harness/selection.hpp"
+#include "harness/stability/account.hpp"
 #include "harness/standings.hpp"
 #include "platform/files.hpp"
 #include "platform/shell.hpp"
@@ -32,10 +33,22 @@ Plan plan_of(const RunDirectory& directory) {
   return load_plan(directory.plan());
 }
 
+// Whether a node that could take part now has missed a stability phase that is over.
+bool missed_stability(const Plan& plan, const Journal& reopened) {
+  if (reopened.stability().ended == 0) return false;
+  std::set<std::string> fit;
+  for (const Standing& standing : standings(plan, reopened))
+    if (standing.unfit_for_stability().empty()) fit.insert(standing.node);
+  return std::ranges::any_of(short_of_stability(plan, reopened), [&](const Shortfall& one) {
+    return one.outcome == Outcome::not_run && fit.contains(one.node);
+  });
+}
+
 bool has_work(const Plan& plan, const Journal& journal) {
   Journal trial = journal.in_memory();
   trial.reopen();
-  return !next_jobs(plan, trial).empty() || (plan.stability.duration > Seconds{} && trial.stability().ended == 0);
+  return !next_jobs(plan, trial).empty() || missed_stability(plan, trial) ||
+         (plan.stability.duration > Seconds{} && trial.stability().ended == 0);
 }
 
 Words new_nodes(const Plan& plan, const Journal& journal, Scheduler& scheduler, const std::string& list) {
@@ -128,7 +141,10 @@ int resume_command(const ResumeOptions& options) {
   }
 
   std::filesystem::remove(directory.cancel_request());
-  if (journal.finished() || journal.cancelled()) journal.reopen();
+  if (journal.finished() || journal.cancelled()) {
+    journal.reopen();
+    if (missed_stability(plan, journal)) journal.restart_stability();
+  }
   if (!added.empty()) journal.add_nodes(added);
   record_declared(journal, *scheduler, added);
   if (!repaired.empty()) journal.repair(repaired, options.note.value_or(""));

@@ -116,7 +116,9 @@ std::vector<Job> next_in_mix(const Plan& plan, const Journal& journal, std::span
   Mix mix(plan, journal);
   std::map<std::string, std::pair<Words, std::size_t>> classes;
   for (const Standing& standing : standings) {
-    if (!standing.unfit_for_stability().empty() || !usable(standing.node) || mix.resting(standing.node, now)) continue;
+    if (!standing.unfit_for_stability().empty() || journal.stability().left_out.contains(standing.node) ||
+        !usable(standing.node) || mix.resting(standing.node, now))
+      continue;
     auto& [idle, size] = classes[standing.node_class];
     if (!standing.busy) idle.push_back(standing.node);
     ++size;

@@ -13,6 +13,9 @@ class StabilityWatch {
   StabilityWatch(const RunFiles& files, Fleet& fleet);
 
   bool pending() const;
+  // Between any two things that may take long. If the controller has stood still since the last call, it was not
+  // watching.
+  void tick();
   // For every turn of the controller. `outage` is why the scheduler has long been unusable, if it has.
   void observe(const std::string& outage);
   // For when the earlier phases have nothing to submit. It begins and ends the phase while no job is live.
@@ -21,6 +24,8 @@ class StabilityWatch {
  private:
   const RunFiles& files_;
   Fleet& fleet_;
+  bool nobody_fit_ = false;
+  double ticked_ = 0;
   double observed_ = 0;
   double decided_ = 0;
 };

@@ -237,7 +237,7 @@ class Stability : public Batch {
   Stability() {
     write("plan.toml",
           simulator.table() + kMemory +
-              "[stability]\nduration = '1s'\njob = [{name = 'dslash'}, {name = 'network'}, {name = 'rating'}]\n"
+              "[stability]\nduration = '2s'\njob = [{name = 'dslash'}, {name = 'network'}, {name = 'rating'}]\n"
               "[[criterion]]\nmetric = 'stability.completed'\nmin = '100%'\n");
   }
   Ledger ledger() const { return judge(results()).ledger.value_or(Ledger{}); }
@@ -258,13 +258,32 @@ TEST_F(Stability, TimeWithoutAControllerDoesNotCount) {
   EXPECT_GT(account.jobs_completed, 0);
 }
 
-TEST_F(Stability, BrokenJobsAndFailedNodesAreInTheLedger) {
+TEST_F(Stability, NorDoesTimeInWhichItStoodStill) {
+  start(run_on("n[1-4]"));
+  await("journal.jsonl", "mix_began");
+  kill(controller(), SIGSTOP);
+  std::this_thread::sleep_for(std::chrono::milliseconds(1500));
+  kill(controller(), SIGCONT);
+  EXPECT_TRUE(finish().ending.succeeded());
+  EXPECT_GE(ledger().unwatched, 1.5);
+}
+
+TEST_F(Stability, ANodeThatMissedItIsIncompleteUntilResumeRunsItAgain) {
+  simulator.set("n4", Fault::stuck);
+  EXPECT_EQ(shakedown(run_on("n[1-4]")).ending.status, 3);
+  EXPECT_EQ(verdicts(), "pass pass pass incomplete");
+  simulator.set("n4", Fault::none);
+  EXPECT_TRUE(shakedown({"resume", "out"}).ending.succeeded());
+  EXPECT_EQ(ledger().nodes, 4);
+}
+
+TEST_F(Stability, BrokenJobsAreInTheLedgerAndNodesThatFailedBeforeAreNot) {
   simulator.set("n1", Fault::crashes);
   simulator.set("n4", Fault::breaks_groups);
   EXPECT_EQ(shakedown(run_on("n[1-4]")).ending.status, 1);
   const Ledger account = ledger();
   EXPECT_GT(account.jobs_interrupted, 0);
-  EXPECT_NEAR(account.availability, 0.75, 0.1);
+  EXPECT_EQ(account.nodes, 3);
   EXPECT_THAT(verdicts(), testing::StartsWith("fail "));
 }
 

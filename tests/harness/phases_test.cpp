@@ -174,7 +174,8 @@ struct Machine {
     return next_in_mix(plan, journal, standings(plan, journal), [](const std::string&) { return true; }, now);
   }
   void end(const Job& job, bool well, const std::string& boot = "") {
-    journal.conclude(job.number, {.segments = 1, .settled = well ? job.steps : Steps{}, .boot = boot});
+    journal.conclude(job.number,
+                     {.segments = 1, .settled = well ? job.steps : Steps{}, .boot = boot, .seconds = 20000});
   }
 
   Plan plan = plan_of(kMix);
@@ -221,7 +222,7 @@ TEST(Mix, AfterABrokenJobEachNodeIsTriedAloneAndOneThatFailsIsDownUntilItWorks) 
   for (const Job& job : machine.due(machine.journal.last_watched())) EXPECT_THAT(job.nodes, ElementsAre("n1"));
   EXPECT_THAT(short_of_stability(machine.plan, machine.journal), testing::SizeIs(2));
   run_round([&](const Job& job) { machine.end(job, true, job.nodes[0] == "n1" ? "first" : "second"); });
-  machine.journal.resume_watch();
+  machine.journal.resume_watch(machine.journal.last_watched());
   machine.journal.end_stability();
 
   std::multiset<std::string> events;
@@ -230,6 +231,51 @@ TEST(Mix, AfterABrokenJobEachNodeIsTriedAloneAndOneThatFailsIsDownUntilItWorks) 
                                   "job_interrupted n[1-2]", "node_down n2", "node_up n2", "rebooted n2",
                                   "stability_began ", "stability_ended ", "unwatched_began ", "unwatched_ended "));
   EXPECT_THAT(short_of_stability(machine.plan, machine.journal), IsEmpty());
+
+  // A new node starts the phase again, which clears only a node that has been repaired.
+  const auto failed_before = [&] {
+    Words nodes;
+    for (const Shortfall& one : short_of_stability(machine.plan, machine.journal))
+      if (one.outcome == Outcome::error) nodes.push_back(one.node);
+    return nodes;
+  };
+  machine.journal.add_nodes({"n3"});
+  EXPECT_THAT(stability_events(machine.journal), IsEmpty());
+  EXPECT_THAT(failed_before(), ElementsAre("n2"));
+  machine.journal.repair({"n2"}, "new board");
+  EXPECT_THAT(failed_before(), IsEmpty());
+}
+
+TEST(Mix, ANodeThatMostlyWaitedOrCouldStartNothingIsIncompleteAndNeverDown) {
+  for (const Conclusion& conclusion : {Conclusion{.segments = 1, .settled = {3}, .seconds = 3600},
+                                       Conclusion{.detail = "no launcher", .segments = 1, .never_ran = true}}) {
+    Machine machine(1);
+    machine.journal.submit(machine.due().at(0));
+    machine.journal.conclude(1, conclusion);
+    machine.journal.end_stability();
+    EXPECT_THAT(short_of_stability(machine.plan, machine.journal).at(0).reason,
+                HasSubstr(conclusion.never_ran ? "no launcher" : "ran for only"));
+    for (const Event& event : stability_events(machine.journal))
+      EXPECT_THAT(event.kind, testing::Not(testing::AnyOf(kNodeDown, kJobInterrupted)));
+  }
+}
+
+TEST(Mix, KeepsASaggingSeriesWholeAndWhatWasNotMeasured) {
+  const Plan plan = plan_of("[stability]\nduration = '1d'\njob = [{name = 'burnin'}]");
+  const Journal journal;
+  for (const double late : {100, 10}) {
+    JobResults results(plan, journal, {.number = 1, .nodes = {"n1"}, .steps = {1}, .stability = true});
+    Measurement series{.metric = "burnin.hop_rate", .outcome = Outcome::ok};
+    for (double time = 0; series.samples.size() < 60; time += 30)
+      series.samples.push_back({time, time < 1200 ? 100 : late});
+    for (const Record& record :
+         std::vector<Record>{StepBegan{1}, series, Measurement{.metric = "burnin.checks"}, StepEnded{}})
+      results.add(record);
+    const std::vector<Measurement> kept = kept_from_mix(plan, results);
+    EXPECT_EQ(kept.at(0).samples.size(), late == 100 ? 1 : 60);
+    EXPECT_EQ(stands_alone(kept.at(0)), late != 100);
+    EXPECT_EQ(kept.at(1).outcome, Outcome::not_run);
+  }
 }
 
 }  // namespace

@@ -53,6 +53,14 @@ Words summary(const Run& run) {
   return lines;
 }
 
+TEST(RecordedTrees, NeitherAnOlderInventoryNorALimitThatFollowsTheMemoryIsADifference) {
+  const Facts old{{"cpu.cores", "4"}, {"numa.domains", "2"}};
+  EXPECT_THAT(summary(run_of({old, old, old, recorded(1)})), IsEmpty());
+  const auto locked = [](const char* bytes) { return Facts{{"limit.locked_bytes", bytes}}; };
+  EXPECT_THAT(summary(run_of({locked("8000000000"), locked("8000000000"), locked("8000004096")})), IsEmpty());
+  EXPECT_THAT(summary(run_of({locked("8000000000"), locked("8000000000"), locked("65536")})), testing::SizeIs(1));
+}
+
 TEST(RecordedTrees, EachFaultGetsItsFindingAndNoOther) {
   const Facts first = recorded(1);
   const Facts second = recorded(2, {"renumbered"});

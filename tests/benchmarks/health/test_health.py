@@ -92,6 +92,7 @@ class Health(Program):
         self.health("--dimms", "16")
         self.health("--dimms", "16", "--strict", status=3)
         self.health("--strict")
+        self.run_plan("[[benchmark]]\nname = 'health'\ndimms = 16", status=3)
 
     def test_memory_in_gigabytes_does_not_hide_a_missing_dimm(self):
         self.node()
