@@ -11,6 +11,7 @@ from pathlib import Path
 
 FAULTS = [
     "missing_dimm",
+    "far_memory",
     "missing_gpu",
     "narrow_link",
     "narrow_switch",
@@ -147,6 +148,11 @@ class Node:
                     f"{controller}/dimm{slot}", {"size": 32768, "dimm_label": label}
                 )
                 self.errors(socket, slot)
+        if "far_memory" in self.faults:
+            total += 1 << 27
+            self.write("sys/devices/system/node", {"online": "0-2"})
+            far = {"cpumap": "0", "meminfo": f"Node 2 MemTotal:       {1 << 27} kB"}
+            self.write("sys/devices/system/node/node2", far)
         self.write("proc", {"meminfo": f"MemTotal:       {total} kB"})
 
     def errors(self, socket, slot, corrected=0, uncorrected=0):

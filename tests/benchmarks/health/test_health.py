@@ -100,6 +100,11 @@ class Health(Program):
         found = self.health("--memory", "544 GiB", status=1)
         self.assertEqual(causes(found), [("missing_dimm", "", "error")])
 
+    def test_nor_does_memory_without_cores(self):
+        self.node("far_memory")
+        self.health("--memory", "512 GiB", "--strict")
+        self.health("--memory", "544 GiB", status=1)
+
     def test_errors_that_rose_since_the_last_check(self):
         node = self.node()
         state = ("--state", self.folder / "state")
