@@ -17,6 +17,7 @@ namespace {
 struct Reason {
   std::string text;
   bool vanished = false;  // they were seen once and cannot be read now, so are owed whatever the journal says
+  bool blamed = false;    // the node has its fault for the step already
 };
 
 class Collection {
@@ -50,9 +51,8 @@ class Collection {
       if (ended.outcome != Outcome::not_run) continue;
       const bool vanished = std::ranges::count(conclusion.settled, step.began.step) > 0;
       for (const std::string& node : job.tested())
-        if (Reason& reason = reasons_[{node, step.began.step}];
-            !reason.vanished && std::ranges::count(step.blamed, node) == 0)
-          reason = {ended.detail, vanished};
+        if (Reason& reason = reasons_[{node, step.began.step}]; !reason.vanished)
+          reason = {ended.detail, vanished, std::ranges::count(step.blamed, node) > 0};
     }
   }
 
@@ -116,6 +116,7 @@ class Collection {
       const bool vanished = given != reasons_.end() && given->second.vanished;
       if (progress == Standing::Progress::not_planned || (progress == Standing::Progress::settled && !vanished))
         continue;
+      if (given != reasons_.end() && given->second.blamed) continue;
       const Step& step = files_.plan.step(number);
       std::string reason = given == reasons_.end() ? standing.unfit_for(step.scope) : given->second.text;
       if (reason.empty() && standing.has_failed()) reason = standing.unfit_for_stability();

@@ -88,6 +88,8 @@ void JobResults::end_step(StepEnded ended, const Words& blamed) {
       !still_owed(step, result.measurements, ended, tested, 1).empty())
     ended = {Outcome::error, "some nodes gave no figures; the launcher may have put the ranks elsewhere", ended.time};
   if (ended.outcome != Outcome::not_run) {
+    if (!ended.waiting.empty() && !blamed.empty())
+      ended.detail += fmt::format("; {} did not answer", fold_hosts(blamed));
     if (job_.suspect && ended.outcome != Outcome::ok) ended.detail += ", even with a proven partner";
     for (Measurement& owed : still_owed(step, result.measurements, ended, blamed, result.began.ranks)) {
       owed.attempt = job_.attempt;

@@ -51,8 +51,10 @@ TEST(Stalls, OnlyASilentMinorityIsBlamed) {
   const Stall n1{"n1", 1, "all ranks"};
   const Stall n2{"n2.site", 1, "n3 in round 2"};
   const Stall n4{"n4", 1, "all ranks"};
-  EXPECT_THAT(blamed_for({n1, n2, n4}),
-              testing::Pair(ElementsAre("n3"), HasSubstr("n2.site waited for n3 in round 2; n[1,4] waited for all")));
+  EXPECT_THAT(
+      blamed_for({n1, n2, n4}),
+      testing::Pair(ElementsAre("n3"),
+                    HasSubstr("n2.site waited for n3 in round 2; n[1,4] waited for all ranks; n3 did not answer")));
   EXPECT_THAT(blamed_for({n1, n2, n4, {"n3", 2, "n2"}}).first, ElementsAre("n3"));
   EXPECT_THAT(blamed_for({n1, n2, n4, {"n3", 1, "n2"}}).first, IsEmpty());
   EXPECT_THAT(blamed_for({n1}).first, IsEmpty());
