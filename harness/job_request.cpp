@@ -40,6 +40,8 @@ std::string body_of(const RunFiles& files, const Job& job, const Words& setup) {
               fold_hosts(job.nodes),
               "--steps",
               fmt::to_string(fmt::join(job.steps, ","))};
+  // Jobs that test one filesystem at once share a budget.
+  body += fmt::format("export SHAKEDOWN_RUN_NODES={}\n", files.journal.nodes().size());
   if (job.tidies != 0) agent.insert(agent.end(), {"--tidy", files.journal.job_name(job.tidies)});
   return fmt::format("{}exec {}\n", body, shell_command(agent));
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
+
 #include "benchmarks/context.hpp"
 #include "platform/mpi_environment.hpp"
 #include "platform/mpi_launcher.hpp"
@@ -35,6 +37,7 @@ Command launch_command(const Step& step, Launch launch, const Words& flags) {
   Facts variables = step.environment;
   if (step.benchmark->environment) variables.merge(step.benchmark->environment(step.arguments));
   variables[kJobVariable] = launch.owner;
+  if (const char* nodes = std::getenv("SHAKEDOWN_RUN_NODES")) variables["SHAKEDOWN_RUN_NODES"] = nodes;
   if (!step.launcher.empty()) launch.settings.launcher = step.launcher;
 
   Command command{.environment = variables};
