@@ -80,7 +80,8 @@ def test_workloads_pass_and_then_each_faulty_client_is_named(cluster, scratch):
     assert "not_shared" in cluster.findings("n4", "faulty")
 
 
-def test_cancel_removes_what_a_kill_left(cluster, scratch):
+@pytest.mark.parametrize("command", ["cancel", "resume"])
+def test_what_a_kill_left_is_removed(cluster, scratch, command):
     cluster.plan(step(["stress"], 'size = "128 KiB"', seconds=200))
     cluster.run("--detach")
     eventually(lambda: len(list(scratch.glob("*/data.*"))) >= len(NODES))
@@ -90,7 +91,11 @@ def test_cancel_removes_what_a_kill_left(cluster, scratch):
     for node in NODES:
         cluster.root(f"kill -KILL $({janitors})", node)
     cluster.root("kill -KILL $(ps -o pid= -u tester) || true", "n1")
-    assert len(list(scratch.iterdir())) == len(NODES)
+    left = list(scratch.iterdir())
+    assert len(left) == len(NODES)
     (scratch / "shakedown-notes").mkdir()
+    if command == "resume":
+        cluster.shakedown("resume", "out", "--detach")
+        eventually(lambda: not any(entry.exists() for entry in left))
     cluster.shakedown("cancel", "out", status=None)
     assert [entry.name for entry in scratch.iterdir()] == ["shakedown-notes"]
