@@ -59,6 +59,16 @@ class Bandwidth {
     return part;
   }
 
+  std::uint64_t file_length() const {
+    const Part last = part_of(trial_.members() - 1);
+    std::uint64_t length = 0;
+    for (std::uint64_t index = last.shuffled ? 0 : transfers_ - 1; index < transfers_; ++index) {
+      const Extent extent = last.extent(index);
+      length = std::max(length, extent.offset + extent.length);
+    }
+    return length;
+  }
+
   std::unique_ptr<Medium> open(const Part& part, int flags) const try {
     if (uses_mpi_io(trial_.arguments))
       return std::make_unique<MpiFile>(trial_.team, trial_.directory().path() / part.name(), (flags & O_CREAT) != 0);
@@ -94,10 +104,10 @@ class Bandwidth {
       const CacheEscape escape(trial_, part_of(writer), afar);
       flags = escape.flags();
       cache_ = escape.method();
-      if (pattern_ == Pattern::sequential)
-        require_length(File(trial_.directory(), part_of(writer).name(), O_RDONLY),
-                       part_of(writer).bytes_in(transfers_));
     });
+    const int ender = has_one_file(pattern_) ? trial_.members() - 1 : writer;
+    trial_.watch(ender,
+                 [&] { require_length(File(trial_.directory(), part_of(ender).name(), O_RDONLY), file_length()); });
 
     Stopwatch watch(trial_.team);
     std::unique_ptr<Medium> file;

@@ -20,8 +20,6 @@ namespace shakedown::storage {
 namespace {
 
 constexpr std::uint64_t kScratchInodes = 2;  // a directory and its mark
-// How many nodes the run has, as its jobs are told.
-constexpr const char* kRunNodesVariable = "SHAKEDOWN_RUN_NODES";
 
 Fault misconfigured(const char* cause, std::string detail) {
   return {cause, std::move(detail), Outcome::error, Culprit::node};
@@ -41,13 +39,16 @@ void require_as_declared(const std::filesystem::path& path, const Fitness& fitne
 
 }  // namespace
 
+int nodes_of_run() {
+  const char* text = std::getenv("SHAKEDOWN_RUN_NODES");
+  return static_cast<int>(std::clamp(parse_number(text ? text : "").value_or(1), 1.0, 1e9));
+}
+
 std::string Fitness::describe_mount() const { return fmt::format("the {} mount {}", mount.type, mount.point.string()); }
 
 int Fitness::writers(const Resources& resources, int ranks, bool shared) const {
   if (mount.is_local() && !shared) return ranks;
-  const char* text = std::getenv(kRunNodesVariable);
-  const double nodes = parse_number(text ? text : "").value_or(1);
-  return std::max(resources.ranks, static_cast<int>(std::clamp(nodes * resources.node_ranks, 1.0, 1e9)));
+  return std::max(resources.ranks, static_cast<int>(std::min(1e9, 1.0 * nodes_of_run() * resources.node_ranks)));
 }
 
 Budget Fitness::budget(const Resources& resources, int writers) const {

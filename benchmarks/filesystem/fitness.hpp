@@ -11,6 +11,9 @@
 // Whether a path is the filesystem that it should be. All here throws Fault, and may hang with the mount.
 namespace shakedown::storage {
 
+// In all its jobs together, as they are told. One for a benchmark that was started by hand.
+int nodes_of_run();
+
 struct Fitness {
   Mount mount;
   Room room;

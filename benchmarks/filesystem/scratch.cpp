@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <optional>
 #include <thread>
 #include <vector>
@@ -19,7 +21,7 @@ constexpr int kSweeps = 50;
 constexpr int kUnmarkedSweeps = 5;
 constexpr std::chrono::milliseconds kBetweenSweeps(40);
 constexpr std::size_t kTokenDigits = 12;
-constexpr uid_t kSquashedRoot = 65534;
+constexpr std::array<uid_t, 3> kNobodies{65534, 99, 4294967294};  // to whom servers give what root makes
 
 std::string prefix_of(const std::string& owner) { return "shakedown-" + owner + (owner.empty() ? "" : "."); }
 
@@ -55,8 +57,8 @@ bool is_named_for(std::string_view name, const std::string& owner) {
 
 bool is_abandoned(const Directory& parent, const std::string& name) {
   const struct stat status = parent.status(name);
-  if (!S_ISDIR(status.st_mode) || (status.st_uid != geteuid() && (geteuid() != 0 || status.st_uid != kSquashedRoot)))
-    return false;
+  const bool squashed = geteuid() == 0 && std::ranges::count(kNobodies, status.st_uid) > 0;
+  if (!S_ISDIR(status.st_mode) || (status.st_uid != geteuid() && !squashed)) return false;
   const Directory directory(parent, name);
   return directory.missing(name) == ENOENT || !held_by_another(File(directory, name, O_RDWR).try_lock());
 }

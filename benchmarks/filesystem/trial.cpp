@@ -60,6 +60,12 @@ Trial::Trial(Team& workers, const Context& context, std::uint64_t block_bytes, S
 // The node whose directory this one is to work in. Several are tried, since the first may be the one without the mount.
 int Trial::find_host(const Directory& top) {
   const int nodes = static_cast<int>(team.nodes.size());
+  // It may be the server, but more likely lacks the mount.
+  if (nodes == 1 && team.leads() && arguments.get(kShared) && nodes_of_run() > 1 && fitness_.mount.is_local())
+    throw Fault("unknown",
+                fmt::format("{} is to be shared, but is on {}, and this job has no other node to see it",
+                            top.path().string(), fitness_.describe_mount()),
+                Outcome::not_run, Culprit::node);
   if (nodes == 1) return 0;
   std::vector<double> seen(std::min(nodes, kHostingNodes));
   for (int host = 0; team.leads() && host < std::ssize(seen); ++host)

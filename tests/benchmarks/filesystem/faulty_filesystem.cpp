@@ -36,6 +36,7 @@ Faults of data apply to the third 4 KiB page of files named data.*.
   lose-overwrite  the page is written only once
   misplace        the page gets the data of the one before
   shorten         a sync cuts the file to one page
+  lengthen        a sync makes it 1 MiB long
   stale-read=S    a file's first content is served for S seconds
   vanish          every tenth look-up of a file fails
   broken-rename   the old file goes 50 ms before the new one comes
@@ -173,6 +174,7 @@ int write_file(const char* /*path*/, const char* given, std::size_t size, off_t 
 int sync_file(const char* /*path*/, int /*data_only*/, fuse_file_info* info) {
   if (fault == "stall" && ++occasions == 2) rest(amount);
   if (fault == "shorten") return result(ftruncate(handle(info).descriptor, kPage));
+  if (fault == "lengthen") return result(ftruncate(handle(info).descriptor, 1 << 20));
   return fault == "sync-error" ? -static_cast<int>(amount) : 0;
 }
 

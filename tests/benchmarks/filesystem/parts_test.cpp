@@ -184,6 +184,8 @@ TEST(Scratch, OnlyWhatIsOursAndDeadIsRemoved) {
   std::vector spared{precious, link, left_by("job-1-2", 0), left_by("", 0),
                      folder.write("shakedown-job-1.notes/file", "")};
   if (const auto foreign = left_by("job-1", 2); chown(foreign.c_str(), 1234, 1234) == 0) spared.push_back(foreign);
+  const auto squashed = left_by("job-1", 5);
+  const bool root = chown(squashed.c_str(), 99, 99) == 0;
 
   const std::string live = scratch_name("job-1", 0xabc, 3);
   const Isolated holder(folder.path(), [&](const Channel& parent) {
@@ -198,6 +200,7 @@ TEST(Scratch, OnlyWhatIsOursAndDeadIsRemoved) {
   EXPECT_TRUE(exists(dead));
   remove_abandoned(folder.path(), "job-1");
   EXPECT_FALSE(exists(dead));
+  EXPECT_FALSE(exists(squashed)) << (root ? "as root" : "as its owner");
   spared.push_back(folder.write(scratch_name("job-1", 0xabc, 4) + "/unmarked", "keep"));
   EXPECT_THROW(remove_abandoned(folder.path(), "job-1"), Fault);
   for (const auto& path : spared) EXPECT_TRUE(exists(path)) << path;

@@ -187,6 +187,10 @@ TEST_F(FaultyFilesystem, EachKindOfBadDataIsNamedWithItsPlace) {
   EXPECT_THAT(finding_with("misplace"),
               AllOf(HasSubstr("misplaced_block"), HasSubstr("block at offset 4096 of data.0")));
   EXPECT_THAT(finding_with("shorten"), AllOf(HasSubstr("wrong_answer short_file"), HasSubstr("holds 4096 bytes")));
+  for (const char* workload : {"sequential", "shared", "interleaved", "random", "broadcast"})
+    EXPECT_THAT(finding_with("lengthen", {{"workload", workload}, {"stonewall", "60"}}),
+                HasSubstr("wrong_answer long_file"))
+        << workload;
   for (const char* fault : {"lose-overwrite", "stale-read=1000"})
     EXPECT_THAT(finding_with(fault, {{"workload", "integrity"}}),
                 AllOf(HasSubstr("wrong_answer stale_data"), HasSubstr("version 1 of the block, not version 2")));
@@ -272,6 +276,12 @@ TEST_F(FaultyFilesystem, TheJobsOfARunShareTheBudgetUnlessTheFilesystemIsLocal) 
   const Mounted client(point, folder, "none");
   EXPECT_EQ(bytes_on(point), std::to_string(128 << 10));
   EXPECT_THAT(refused({{"path", point}, {"size", "1 MiB"}}), HasSubstr("too much"));
+}
+
+TEST_F(FaultyFilesystem, ALocalDiskDoesNotPassForSharedInAJobOfOneNode) {
+  setenv("SHAKEDOWN_RUN_NODES", "2", 1);
+  const Mounted disk(point, "size=64m");
+  EXPECT_THAT(finding({{"path", point}, {"shared", "true"}}), AllOf(HasSubstr("not_run"), HasSubstr("tmpfs mount")));
 }
 
 TEST_F(FaultyFilesystem, AFullNetworkFilesystemIsNoNodesFaultEvenThroughALink) {
