@@ -80,6 +80,15 @@ def test_workloads_pass_and_then_each_faulty_client_is_named(cluster, scratch):
     assert "not_shared" in cluster.findings("n4", "faulty")
 
 
+def test_jobs_of_one_node_share_the_budget(cluster, scratch):
+    for node in NODES:
+        plant(cluster, node, "late-free=0.001")  # 100 pages are free
+    cluster.plan(step(["sequential"]).replace('"all"', '"node"') + ANY_SPEED)
+    cluster.run()
+    sizes = {m["parameters"]["file_bytes"] for m in cluster.report()["measurements"]}
+    assert sizes == {8192}
+
+
 @pytest.mark.parametrize("command", ["cancel", "resume"])
 def test_what_a_kill_left_is_removed(cluster, scratch, command):
     cluster.plan(step(["stress"], 'size = "128 KiB"', seconds=200))
