@@ -27,7 +27,8 @@ Past::Rows Past::like(const std::string& metric, const Facts& likeness) const {
 bool Past::knows(const std::string& metric) const { return rows_.contains(metric); }
 
 bool Past::is_kin(std::string_view earlier, const std::string& node) const {
-  const Facts& then = inventory_of(run_.baseline.inventory, std::string(earlier));
+  const std::string name(earlier);
+  const Facts& then = inventory_of(run_.baseline.inventory, name);
   const Facts& now = inventory_of(run_.inventory, node);
   if (then.contains(kClassFact) && now.contains(kClassFact)) return then.at(kClassFact) == now.at(kClassFact);
   // A node under repair is often tested without the plan's classes, outside its queue, or without the scheduler.
@@ -37,7 +38,8 @@ bool Past::is_kin(std::string_view earlier, const std::string& node) const {
 }
 
 std::string Past::change_of_build(std::string_view earlier, const std::string& node) const {
-  const Facts& then = inventory_of(run_.baseline.inventory, std::string(earlier));
+  const std::string name(earlier);
+  const Facts& then = inventory_of(run_.baseline.inventory, name);
   for (const auto& [key, now] : {std::pair<std::string, std::string>{kVersionFact, run_.version},
                                  {"compiler", fact_of(inventory_of(run_.inventory, node), "compiler")}})
     if (const std::string before = fact_of(then, key); !before.empty() && !now.empty() && before != now)

@@ -37,6 +37,19 @@ bool came_back(const Run& run, const Episode& episode) {
   });
 }
 
+void take_notes(Docket& docket, const Ledger& ledger) {
+  std::vector<std::string> absent;
+  for (const Event& event : docket.run.events)
+    if (event.kind == kLeftOut) absent.push_back(event.node);
+  if (!absent.empty())
+    docket.result.notes.push_back(fmt::format("{} took no part in the stability phase, and the ledger leaves {} out.",
+                                              clipped(fold_hosts(absent), 200), absent.size() == 1 ? "it" : "them"));
+  if (ledger.unwatched > 0)
+    docket.result.notes.push_back(
+        fmt::format("The controller was down for {} of the stability phase, which does not count as time served.",
+                    format_span(ledger.unwatched)));
+}
+
 }  // namespace
 
 void judge_stability(Docket& docket, const Ledger& ledger) {
@@ -81,16 +94,7 @@ void judge_stability(Docket& docket, const Ledger& ledger) {
                                    .cause = "unmeasured",
                                    .message = "no job of the stability phase completed",
                                    .subsystem = "stability"});
-  std::vector<std::string> absent;
-  for (const Event& event : run.events)
-    if (event.kind == kLeftOut) absent.push_back(event.node);
-  if (!absent.empty())
-    docket.result.notes.push_back(fmt::format("{} took no part in the stability phase, and the ledger leaves {} out.",
-                                              clipped(fold_hosts(absent), 200), absent.size() == 1 ? "it" : "them"));
-  if (ledger.unwatched > 0)
-    docket.result.notes.push_back(
-        fmt::format("The controller was down for {} of the stability phase, which does not count as time served.",
-                    format_span(ledger.unwatched)));
+  take_notes(docket, ledger);
 }
 
 }  // namespace shakedown

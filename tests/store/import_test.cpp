@@ -36,11 +36,12 @@ TEST(Import, GivesTheCleanFilesResultHoweverItWasSaved) {
   for (const std::string& text : std::initializer_list<std::string>{
            kHeader + "n1,memory.triad,1234.5,MB/s\nn2,memory.triad,1100,MB/s\n",
            "\xef\xbb\xbfnode;metric;value;unit\r\nn1;memory.triad;1234,5;MB/s\r\nn2;memory.triad;1.100;MB/s\r\n",
-           ("sep=;\nAcceptance, \"March;;;\n;;;\nUNIT; Value "
-            ";Notes;Node;Metric\n\nMB/s;1.234,5;\"a;\n\"\"b\";n1;Memory.Triad\n;;;;\nGB/s;1,1;;n2;memory.triad"),
+           std::string(
+               "sep=;\nAcceptance, \"March;;;\n;;;\nUNIT; Value "
+               ";Notes;Node;Metric\n\nMB/s;1.234,5;\"a;\n\"\"b\";n1;Memory.Triad\n;;;;\nGB/s;1,1;;n2;memory.triad"),
            "node\tmetric\tvalue\tunit\rn2\tmemory.triad\t1,100\tMB/s\rn1\tmemory.triad\t1,234.5\tMB/s\r",
-           "Host,Metric,Value,,\n'n1,memory.triad,\"1\u00a0234,5 MB/s\",,\nHost,Metric,Value,,\n# "
-           "note\nn2,memory.triad,\"1,1E+09 B/s\"\n",
+           std::string("Host,Metric,Value,,\n'n1,memory.triad,\"1\u00a0234,5 MB/s\",,\nHost,Metric,Value,,\n# "
+                       "note\nn2,memory.triad,\"1,1E+09 B/s\"\n"),
            kHeader + "n1,memory.triad,1,MB/s\nn2,memory.triad,8.8,Gb/s\nN1,memory.triad,1234.5,MB/"
                      "s\nn1,memory.triad,9,GB/s\n"})
     EXPECT_EQ(figures_in(text), "n1 memory.triad 1234500000; n2 memory.triad 1100000000") << text;
