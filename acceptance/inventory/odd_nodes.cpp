@@ -123,7 +123,7 @@ class Comparison {
         continue;
       const std::string_view value = readings[index].value;
       const auto [place, is_new] = places.try_emplace(value, variants.size());
-      if (is_new && name.ends_with(".bytes"))
+      if (is_new && name.ends_with("bytes"))
         place->second =
             std::ranges::find_if(variants, [&](const Variant& one) { return same_fact(name, one.value, value); }) -
             variants.begin();

@@ -19,6 +19,9 @@ namespace {
 // No cycle is more than a quarter longer, so each series grows at least once a minute.
 constexpr Seconds kLongestCycle(48);
 constexpr int kCoreRateSamples = 16;
+// A core that has slowed for good must leave enough samples for a sag, however late it began.
+constexpr Seconds kCloselyWatchedEnd(1000);
+constexpr Seconds kLateCoreRateEvery(200);
 
 const DurationParameter kDuration(
     {.name = kSeconds.name, .help = "of load", .default_value = "60", .min = kSeconds.min, .max = kSeconds.max});
@@ -92,7 +95,12 @@ class BurnIn {
       const Seconds idle = std::min(kIdleShare * cycle_, length / 4);
       rest(idle);
       load(length - idle);
-      if (now() - start >= duration_ * (core_samples_ + 1) / kCoreRateSamples) record_core_rates();
+      if (now() - start >= duration_ * (core_samples_ + 1) / kCoreRateSamples) {
+        ++core_samples_;
+        record_core_rates();
+      } else if (left < kCloselyWatchedEnd && now() - cores_recorded_ >= kLateCoreRateEvery) {
+        record_core_rates();
+      }
     }
     context_.progress("checking the memory");
     unloaded([](Station& station, Shift& shift) { station.finish(shift); });
@@ -161,13 +169,14 @@ class BurnIn {
 
   // By the core's own time, so that it is not blamed for the threads that feed the GPUs or read the sensors.
   void record_core_rates() {
-    ++core_samples_;
+    cores_recorded_ = now();
     for (auto totals = totals_.begin(); const Crew::Member& member : crew_.members())
       if (const Meter hops = std::exchange(totals++->hops, {}); hops.amount > 0)
         log_.add(kCoreRate, hops.amount / hops.on_core.count(), member.station->part());
   }
 
   void conclude() {
+    node_watch_.conclude();
     for (GpuWatch& watch : gpu_watches_) watch.conclude();
     double checks = 0;
     for (auto totals = totals_.begin(); const Crew::Member& member : crew_.members()) {
@@ -194,6 +203,7 @@ class BurnIn {
   Moment next_tick_;
   std::vector<Totals> totals_ = std::vector<Totals>(crew_.members().size());
   int core_samples_ = 0;
+  Moment cores_recorded_ = now();
   Seconds loaded_{};   // added over the cores
   Seconds working_{};  // of that time
 };

@@ -28,7 +28,9 @@ class MemoryTest final : public Exercise {
     meter.time([&] { return 2.0 * sizeof(std::uint64_t) * static_cast<double>(advance()); });
   }
   void last_audit() override {
-    for (std::size_t done = 0; done < words_.size(); alive_()) done += advance();
+    // However short the run was, each bit must have held both values.
+    for (const std::size_t enough = std::max(verified_, words_.size()) + words_.size(); verified_ < enough; alive_())
+      advance();
   }
 
  private:
@@ -48,6 +50,7 @@ class MemoryTest final : public Exercise {
                           .new_key = new_.key};
     const std::uint64_t seed = old_.seed;
     const WrongWord wrong = sweeper_.rewrite(rewrite);
+    if (filled_) verified_ += rewrite.count;
     next_ = (next_ + rewrite.count) % words_.size();
     if (next_ == 0) {
       filled_ = true;
@@ -67,7 +70,8 @@ class MemoryTest final : public Exercise {
   GpuMemory on_gpu_;
   std::span<std::uint64_t> words_;
   std::size_t step_words_;
-  std::size_t next_ = 0;  // the words before it have the new key, and the rest the old
+  std::size_t next_ = 0;      // the words before it have the new key, and the rest the old
+  std::size_t verified_ = 0;  // words, over all passes
   bool filled_ = false;
   Pass old_;
   Pass new_{.complement = false};

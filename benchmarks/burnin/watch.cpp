@@ -79,7 +79,7 @@ bool NodeWatch::poll() {
 void NodeWatch::end_cycle() {
   vitals_.end_cycle(log_, gauge_.part(), nullptr);
   count_throttles();
-  count_memory_errors();
+  if (const std::optional<double> errors = count_memory_errors()) log_.add(kEdacErrors, *errors);
 }
 
 void NodeWatch::count_throttles() {
@@ -97,9 +97,9 @@ void NodeWatch::count_throttles() {
   log_.add(kThrottles, static_cast<double>(total));
 }
 
-void NodeWatch::count_memory_errors() {
+std::optional<double> NodeWatch::count_memory_errors() {
   const std::vector<MemoryErrors> counts = memory_errors(files_);
-  if (counts.empty()) return;
+  if (counts.empty()) return std::nullopt;
   std::uint64_t total = 0;
   for (const MemoryErrors& dimm : errors_since(std::exchange(errors_, counts), counts)) {
     total += dimm.corrected + dimm.uncorrected;
@@ -113,7 +113,7 @@ void NodeWatch::count_memory_errors() {
     if (const std::uint64_t corrected = corrected_[dimm.part] += dimm.corrected; corrected > limits_.corrected)
       report(corrected, "corrected", "rising_errors", Outcome::error);
   }
-  log_.add(kEdacErrors, static_cast<double>(total));
+  return static_cast<double>(total);
 }
 
 GpuWatch::GpuWatch(Logbook& log, GpuInfo gpu, Seconds length)
@@ -129,6 +129,9 @@ bool GpuWatch::poll() {
   if (const Reading reasons = nvml.read(Sensor::throttle_reasons); reasons.known()) {
     constexpr auto kSlowdowns = kHardwareSlowdown | kSoftwareThermalSlowdown | kHardwareThermalSlowdown | kPowerBrake;
     slowdowns_ = slowdowns_.value_or(0) + ((reasons.value & kSlowdowns) != 0 ? 1 : 0);
+    // The verdict comes from the health samples, which are far apart in a long run.
+    if ((reasons.value & kSlowdowns & ~kSoftwareThermalSlowdown) != 0 && !failed_.contains("gpu.hardware_slowdown"))
+      health_.sample();
   }
   const std::optional<double> celsius = known(nvml.read(Sensor::celsius));
   vitals_.add(known(nvml.read(Sensor::megahertz)), celsius, known(nvml.read(Sensor::milliwatts), 1e-3));
@@ -159,12 +162,14 @@ void GpuWatch::end_cycle() {
   // A link takes a moment to wake.
   for (const auto& [name, polls] : std::exchange(links_, {}))
     if (polls.bad > std::max(1, polls.all / 2)) log_.add_once(figure_of(kGpuChecks, "", 0, polls.fault), &gpu_);
-  for (const Figure& figure : health_.conclude())
-    if (const Outcome outcome = figure.verification.outcome;
-        outcome == Outcome::error || outcome == Outcome::wrong_answer) {
-      log_.add_once(figure, &gpu_);
-      failed_.insert(figure.metric);
-    }
+  for (const Figure& figure : health_.conclude()) {
+    const Outcome outcome = figure.verification.outcome;
+    if (outcome != Outcome::error && outcome != Outcome::wrong_answer) continue;
+    // The median of a link's first few readings may still be that of its waking. conclude() has the last word.
+    if (figure.metric.starts_with("gpu.pcie_") && !figure.samples.empty() && figure.samples.size() < 5) continue;
+    log_.add_once(figure, &gpu_);
+    failed_.insert(figure.metric);
+  }
 }
 
 void GpuWatch::conclude() {

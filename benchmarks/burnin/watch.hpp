@@ -47,10 +47,13 @@ class NodeWatch {
   // False if the node must stop.
   bool poll();
   void end_cycle();
+  // After the memory's last check, which may be the first time that most of it is read.
+  void conclude() { count_memory_errors(); }
 
  private:
   void count_throttles();
-  void count_memory_errors();
+  // Gives how many are new, if the node counts them.
+  std::optional<double> count_memory_errors();
 
   Logbook& log_;
   std::vector<Core> cores_;

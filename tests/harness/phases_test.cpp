@@ -177,7 +177,7 @@ struct Machine {
   }
   void end(const Job& job, bool well, const std::string& boot = "") {
     journal.conclude(job.number,
-                     {.segments = 1, .settled = well ? job.steps : Steps{}, .boot = boot, .seconds = 20000});
+                     {.segments = 1, .settled = well ? job.steps : Steps{}, .boot = boot, .seconds = 30000});
   }
 
   Plan plan = plan_of(kMix);

@@ -178,6 +178,18 @@ TEST(Station, BlamesTheMemoryForAnInputThatChangesJustBeforeItIsReplaced) {
   EXPECT_EQ(shift.checks, 3);
 }
 
+TEST(MemoryTest, ReadsBothValuesOfEachBitHoweverShortTheRun) {
+  for (const int steps : {0, 1, 5}) {
+    int sweeps = 0;
+    const std::unique_ptr<Exercise> test = make_memory_test(nullptr, 1 << 20, [&] { ++sweeps; });
+    Meter meter;
+    for (int step = 0; step < steps; ++step) test->step(meter);
+    sweeps = 0;
+    test->last_audit();
+    EXPECT_EQ(sweeps, steps == 0 ? 2 : 1);
+  }
+}
+
 TEST(Timetable, CyclesFillTheRunAndNoneLastsOverAMinute) {
   std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed)
   std::uniform_real_distribution unit;

@@ -106,6 +106,17 @@ TEST_F(BurnIn, RisingEdacCountsNameTheDimmOnceAndNothingElse) {
   EXPECT_THAT(series("edac_errors"), ElementsAre(2));
 }
 
+TEST_F(BurnIn, ErrorsInTheMemorysLastCheckCountToo) {
+  const Benchmark& burnin = find_benchmark("burnin");
+  const Facts given{{"threads", "1"}, {"memory", "1 MiB"}, {"gpus", "0"}, {"seconds", "0.01"}};
+  const auto rise = [&](std::string_view progress) {
+    if (progress == "checking the memory") sysfs.write(kDimms + "dimm1/dimm_ce_count", "2\n");
+  };
+  run_benchmark(burnin, Arguments(burnin.parameters, given), {},
+                {.record = [&](const Measurement& one) { measurements.push_back(one); }, .progress = rise});
+  EXPECT_THAT(faults(), ElementsAre(HasSubstr("mc0/dimm1 error rising_errors")));
+}
+
 TEST_F(BurnIn, CorrectedErrorsCanBeAllowedButNoUncorrectedOne) {
   burn({{"allowed-errors", "1"}}, [&](int cycle) {
     sysfs.write(kDimms + "dimm1/dimm_ce_count", "1\n");
