@@ -13,7 +13,7 @@ namespace shakedown {
 namespace {
 
 const Words kOneNodeLauncher{"mpirun", "-n", "{ranks}"};
-const Words kLauncher{"mpirun", "-n", "{ranks}", "-N", "{ranks_per_node}", "--host", "{host_slots}"};
+const Words kLauncher{"mpirun", "-n", "{ranks}", kRanksPerNodeFlag, "{ranks_per_node}", "--host", "{host_slots}"};
 
 Words launcher_for(const Launch& launch) {
   const std::string slots = fmt::format(":{}", launch.node_ranks);
