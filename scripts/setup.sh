@@ -73,13 +73,18 @@ install_packages() {
   ) || give_up "could not install ${missing[*]}"
 }
 
+# The next build then finds its libraries anew, and compiles everything.
+forget_build() {
+  rm -rf "$build_dir"/{CMakeCache.txt,CMakeFiles,build.ninja,.ninja_log}
+}
+
 # create_environment PREFIX GROUP..., unless it is there and environment.yml has not changed.
 create_environment() {
   local prefix=$1 wanted conda glibc
   wanted=$(if [[ -n ${SHAKEDOWN_MPICXX:-} ]]; then grep -v -e '- openmpi'; else cat; fi <"$root/environment.yml")
   [[ $wanted != "$(cat "$prefix/shakedown.yml" 2>/dev/null)" ]] || return 0
 
-  conda=$(type -P micromamba "${MAMBA_EXE:-mamba}" "${CONDA_EXE:-conda}" | head -n 1)
+  conda=$(type -P micromamba "${MAMBA_EXE:-mamba}" "${CONDA_EXE:-conda}" | head -n 1) || true
   [[ -n $conda ]] || give_up "cannot get a compiler and libraries here. Any one of these will do:
   - put micromamba, mamba or conda on PATH; they need no root, and your site may have a module such as miniforge
   - on Debian 12, have root install: $(missing_packages "${@:2}" | xargs)
@@ -87,8 +92,8 @@ create_environment() {
 See docs/building.md."
 
   echo "Installing environment.yml from conda-forge into $prefix with $conda (about 2 GB)" >&2
-  # What was built belongs to the old libraries.
-  rm -rf "$build_dir" "$prefix"
+  forget_build
+  rm -rf "$prefix"
   { mkdir -p "$build_dir" && echo "$wanted" >"$build_dir/environment.yml"; } || give_up "cannot write to $build_dir"
   # Solving for glibc 2.28 lets the program run on nodes whose system is older than this one.
   glibc=$(getconf GNU_LIBC_VERSION | sed 's/.* //; a 2.28' | sort -V | head -n 1)
@@ -134,8 +139,7 @@ provide() {
   build_options+=(-DMPI_CXX_COMPILER="$mpicxx")
   build_path=$build_path:$(dirname "$mpicxx")
   # CMake would keep the libraries of the MPI that it found first.
-  grep -qsx "MPI_CXX_COMPILER:[A-Z]*=$mpicxx" "$build_dir/CMakeCache.txt" ||
-    rm -f "$build_dir/CMakeCache.txt" "$build_dir/build.ninja"
+  grep -qsx "MPI_CXX_COMPILER:[A-Z]*=$mpicxx" "$build_dir/CMakeCache.txt" || forget_build
 }
 
 # tool COMMAND... runs it with the chosen compiler, CMake and MPI on its PATH.
@@ -166,5 +170,7 @@ install_into() {
   # A build that scripts/test configured keeps its settings.
   [[ -f $build_dir/build.ninja ]] || configure -DSHAKEDOWN_TESTS=OFF
   build installable
-  tool cmake --install "$build_dir" --prefix "$1" >/dev/null || give_up "could not install into $1"
+  # Naming the one component spares install_manifest.txt, which lists the site's own installation.
+  tool cmake --install "$build_dir" --component Unspecified --prefix "$1" >/dev/null ||
+    give_up "could not install into $1"
 }

@@ -31,7 +31,7 @@ class SetUp(unittest.TestCase):
 
     def provide(self, **variables):
         """As a user without root. Its output is the build folder, then the environment's."""
-        script = 'source scripts/setup.sh; may_be_root() { false; }; provide build; printf "%s\\n" "$build_dir" "$conda_prefix"'
+        script = 'set -euo pipefail; source scripts/setup.sh; may_be_root() { false; }; provide build; printf "%s\\n" "$build_dir" "${conda_prefix:-}"'
         environment = {
             "PATH": str(self.home / "bin"),
             "HOME": str(self.home),
