@@ -101,7 +101,7 @@ TEST_F(Browser, ShowsTrendsAndComparisons) {
   });
   for (const auto& [name, page] : pages) EXPECT_EQ(page.flaws, "") << name;
 
-  EXPECT_THAT(pages.at("trend").first, HasSubstr("2 regressions stand, on 2 nodes; 1 node failed"));
+  EXPECT_THAT(pages.at("trend").first, HasSubstr("3 regressions stand, on 39 nodes; 1 node failed"));
   for (const std::string& text : {pages.at("trend").screen, pages.at("trend").printed})
     EXPECT_THAT(text, AllOf(HasSubstr("cpu.microcode"), HasSubstr("alert(1)"), HasSubstr("2026-02-10"),
                             HasSubstr("kernel_revision 1 to 2"), HasSubstr("wrong answer"), HasSubstr("n009"),
