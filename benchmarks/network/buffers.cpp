@@ -4,6 +4,7 @@
 
 #include <csetjmp>
 #include <csignal>
+#include <new>
 
 #include "benchmarks/payload.hpp"
 #include "platform/input_error.hpp"
@@ -11,13 +12,7 @@
 namespace shakedown {
 namespace {
 
-constexpr std::size_t kPage = 4096;
-
-std::span<std::byte> page_aligned(std::span<std::byte> room, std::size_t bytes) {
-  void* start = room.data();
-  std::size_t space = room.size();
-  return {static_cast<std::byte*>(std::align(kPage, bytes, start, space)), bytes};
-}
+constexpr std::align_val_t kPage{4096};
 
 sigjmp_buf before_trial;
 
@@ -55,9 +50,10 @@ Buffers::Buffers(const Context& context, std::size_t bytes) {
   direct_ = device == "gpu";
   staged_ = device == "gpu-staged";
   if (!direct_ && !staged_) {
-    heap_.resize(2 * (bytes + kPage));
-    on_host_ = {page_aligned(std::span(heap_).first(bytes + kPage), bytes),
-                page_aligned(std::span(heap_).last(bytes + kPage), bytes)};
+    // Each from the heap by itself, as OSU's and applications' are. Huge pages can triple the bandwidth of shared
+    // memory.
+    for (std::span<std::byte>& buffer : on_host_)
+      buffer = keep({operator new(bytes, kPage), [](void* memory) { operator delete(memory, kPage); }}, bytes);
     return;
   }
 
@@ -79,12 +75,13 @@ Buffers::Buffers(const Context& context, std::size_t bytes) {
   if (!all.ok()) throw InputError("{}", all.detail);
 }
 
+std::span<std::byte> Buffers::keep(GpuMemory memory, std::size_t bytes) {
+  return {static_cast<std::byte*>(allocations_.emplace_back(std::move(memory)).get()), bytes};
+}
+
 void Buffers::allocate_on_gpu(std::size_t bytes) {
-  const auto keep = [&](GpuMemory memory) {
-    return std::span(static_cast<std::byte*>(allocations_.emplace_back(std::move(memory)).get()), bytes);
-  };
-  on_host_ = {keep(gpu_->allocate_pinned(bytes)), keep(gpu_->allocate_pinned(bytes))};
-  on_gpu_ = {keep(gpu_->allocate(bytes)), keep(gpu_->allocate(bytes))};
+  for (std::span<std::byte>& buffer : on_host_) buffer = keep(gpu_->allocate_pinned(bytes), bytes);
+  for (std::span<std::byte>& buffer : on_gpu_) buffer = keep(gpu_->allocate(bytes), bytes);
   gpu_->wait();
   gpu_->select();
   provenance_["uuid"] = gpu_->info().uuid;

@@ -53,6 +53,7 @@ class Buffers {
   const Facts& provenance() const { return provenance_; }
 
  private:
+  std::span<std::byte> keep(GpuMemory memory, std::size_t bytes);
   void allocate_on_gpu(std::size_t bytes);
   void copy(std::span<std::byte> to, std::span<std::byte> from, std::size_t offset, std::size_t bytes) const;
 
@@ -60,8 +61,6 @@ class Buffers {
   bool staged_ = false;
   Facts parameters_;
   Facts provenance_;
-  // From the heap, as OSU's and applications' are. Huge pages can triple the bandwidth of shared memory.
-  std::vector<std::byte> heap_;
   std::unique_ptr<Gpu> gpu_;
   std::vector<GpuMemory> allocations_;
   std::array<std::span<std::byte>, 2> on_host_;  // outgoing and incoming

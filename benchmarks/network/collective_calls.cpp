@@ -36,7 +36,7 @@ Samples time_calls(const Communicator& ranks, const Buffers& buffers, std::size_
     ranks.barrier();
     return seconds;
   };
-  return mean_time(timed, rule, ranks);
+  return mean_time(timed, {rule.limit}, ranks);
 }
 
 Verification verdict(const Communicator& ranks, bool right, const std::string& what) {
@@ -47,7 +47,7 @@ Verification verdict(const Communicator& ranks, bool right, const std::string& w
 }  // namespace
 
 Transfers time_barrier(const Communicator& ranks, const StoppingRule& rule) {
-  return {mean_time([&] { return seconds_of([&] { ranks.barrier(); }); }, rule, ranks), Verification::passed()};
+  return {mean_time([&] { return seconds_of([&] { ranks.barrier(); }); }, {rule.limit}, ranks), Verification::passed()};
 }
 
 Transfers time_allreduce(const Communicator& ranks, const Buffers& buffers, std::size_t bytes,

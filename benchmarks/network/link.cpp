@@ -19,6 +19,8 @@ constexpr int kTag = 0;
 // A window that lasts this long fills any pipe, so on a slow link it need not have all of its messages.
 constexpr Seconds kLongWindow(0.1);
 constexpr std::size_t kLargeMessage = 64 << 10;
+constexpr int kLeastRoundTrips = 50;
+constexpr int kLeastWindows = 6;
 constexpr std::size_t kMostRoundTrips = 1 << 16;
 
 int count_of(std::span<const std::byte> message) { return static_cast<int>(message.size()); }
@@ -78,8 +80,10 @@ void Link::window(std::size_t bytes, std::size_t messages, Flow flow, std::size_
     MPI_Isend(&buffers_->outgoing()[i * stride], count, MPI_BYTE, peer_, kTag, ranks_.handle(),
               &requests[arriving + i]);
   }
-  if (leaving > 0) ranks_.wait(std::span(requests).subspan(arriving, leaving));
+  // OSU's two ends wait in opposite orders, and that changes the figure.
+  if (leaving > 0 && first_) ranks_.wait(std::span(requests).subspan(arriving, leaving));
   if (arriving > 0) ranks_.wait(std::span(requests).first(arriving));
+  if (leaving > 0 && !first_) ranks_.wait(std::span(requests).subspan(arriving, leaving));
   for (std::size_t i = 0; i < arriving; ++i) buffers_->stage_in(i * stride, bytes);
   if (flow == Flow::both) return;
   std::array<std::byte, 1> acknowledgement{};
@@ -127,7 +131,8 @@ Latencies Link::latency(std::size_t bytes, const StoppingRule& rule) {
     trips[count++ % kMostRoundTrips] = static_cast<float>(seconds);
     return seconds;
   };
-  Latencies result{{mean_time(timed_trip, rule, ranks_, first_), check_received(bytes, Flow::both)}};
+  Latencies result{
+      {mean_time(timed_trip, {rule.limit, kLeastRoundTrips}, ranks_, first_), check_received(bytes, Flow::both)}};
   // The first tenth was the warm-up.
   const auto kept = count < trips.size() ? std::span(trips).first(count).subspan(count / 10) : std::span(trips);
   result.median = ranks_.max(first_ ? percentile(kept, 0.5) : 0);
@@ -140,9 +145,9 @@ Transfers Link::windows(std::size_t bytes, Flow flow, const StoppingRule& rule, 
   const auto work = [&] { window(bytes, length, flow); };
   // As in OSU, the timed messages all share one buffer, where only the last can be checked.
   load(bytes);
-  const Samples seconds =
-      by_slowest ? time_work(work, rule, ranks_)
-                 : mean_time([&] { return seconds_of(work); }, rule, ranks_, flow == Flow::both ? first_ : sends(flow));
+  const Samples seconds = by_slowest ? time_work(work, rule, ranks_)
+                                     : mean_time([&] { return seconds_of(work); }, {rule.limit, kLeastWindows}, ranks_,
+                                                 flow == Flow::both ? first_ : sends(flow));
   const int senders = flow == Flow::both ? ranks_.size() : ranks_.size() / 2;
   Transfers transfers{rates(static_cast<double>(length * bytes) * senders, seconds), check_received(bytes, flow)};
 
@@ -164,6 +169,7 @@ Transfers Link::bandwidth_of_slowest(std::size_t bytes, Flow flow, const Stoppin
 }
 
 std::uint64_t Link::send_known_volume(std::size_t bytes, std::size_t each) const {
+  buffers_->load(each, 0, 0);
   const auto start = Clock::now();
   std::uint64_t sent = 0;
   do {

@@ -19,7 +19,7 @@ const TextParameter kMeasure({.name = "measure",
                               .default_value = "latency,bandwidth,two-way",
                               .check = [](std::string_view list) { check_measures(list, kSweeps); }});
 const DurationParameter kSweepSeconds =
-    seconds_parameter("the time for all sweeps, shared equally among their figures", "0.5");
+    seconds_parameter("the time for all sweeps, shared equally among their figures", "0.4");
 
 constexpr MetricKind kLink = MetricKind::link;
 const Metric kLatency = network_metric("network.latency", "s", 0.15, kLink, "half of a round trip between two ranks");

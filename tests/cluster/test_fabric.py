@@ -65,6 +65,18 @@ def test_a_hung_rank_is_named_and_the_finished_rounds_are_kept(cluster):
     cluster.root("kill -STOP $(pgrep -f '^/mnt/bin/shakedown bench links')", "n3")
     cluster.finish()
     assert cluster.verdicts() == "incomplete incomplete fail incomplete"
-    assert "n3 in round" in cluster.findings("n3")
+    assert "stalled" in cluster.findings("n3")
+    assert " in round " in cluster.findings("n1")
     kept = [m for m in cluster.outcomes() if m[1:3] == ("network.pair_bandwidth", "ok")]
     assert len(kept) >= 4
+
+
+def test_small_jobs_start_inside_a_job_and_collectives_span_the_nodes(cluster):
+    cluster.up("slurm")
+    cluster.plan(
+        '[[benchmark]]\nname = "launch"\njobs = 2\n'
+        '[[benchmark]]\nname = "collectives"\nmax-size = 4\nseconds = 0.001\n'
+    )
+    cluster.run(nodes="n[1-2]")
+    assert ("n2", "launch.jobs_at_once", "ok", []) in cluster.outcomes()
+    assert ("n2", "network.alltoall", "ok", ["n1"]) in cluster.outcomes()
