@@ -153,6 +153,19 @@ Blame LinkFindings::of(const LinkSet& set, const Explanation& explanation) const
   return blame;
 }
 
+std::string link_headline(const std::string& cause) {
+  static const Facts headlines{{"node", "its links are slow"},
+                               {"direction", "slow in one direction"},
+                               {"rail", "one rail is slow"},
+                               {"pair", "a slow pair"},
+                               {"switch", "a slow switch"},
+                               {"fabric", "most links miss a limit"},
+                               {"congestion", "slow only under load"},
+                               {"suspect", "at one end of a bad link"},
+                               {"wrong_answer", "data arrives damaged"}};
+  return "network: " + headlines.at(cause);
+}
+
 Finding suspect_finding(const Finding& fault, const std::string& partner) {
   return {.verdict = Verdict::incomplete,
           .cause = "suspect",

@@ -25,6 +25,9 @@ class LinkFindings {
   std::span<const FigureVerdict> figures_;
 };
 
+// For each cause that these findings can have.
+std::string link_headline(const std::string& cause);
+
 // For a node at the end of a bad link, if no good link clears it.
 Finding suspect_finding(const Finding& fault, const std::string& partner);
 

@@ -56,6 +56,7 @@ class LinkJudge {
     for (auto& [key, entry] : entries_)
       if (entry.more > 0)
         blames_[entry.index].finding.message += fmt::format("; likewise in {} more of its kind", entry.more);
+    for (Blame& blame : blames_) blame.finding.headline = link_headline(blame.finding.cause);
     return std::move(blames_);
   }
 

@@ -169,7 +169,6 @@ Transfers Link::bandwidth_of_slowest(std::size_t bytes, Flow flow, const Stoppin
 }
 
 std::uint64_t Link::send_known_volume(std::size_t bytes, std::size_t each) const {
-  buffers_->load(each, 0, 0);
   const auto start = Clock::now();
   std::uint64_t sent = 0;
   do {
