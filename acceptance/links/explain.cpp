@@ -6,24 +6,14 @@
 #include <map>
 #include <numeric>
 #include <optional>
-#include <set>
 #include <utility>
+
+#include "acceptance/links/survey.hpp"
 
 namespace shakedown {
 namespace {
 
-using Group = std::vector<std::uint32_t>;  // indices into LinkSet::links
-
-constexpr double kDamagedCost = 100;  // beyond any slowness
-constexpr double kLeastNoise = 0.005;
-
-// Rounds towards the better side, so that half of the values may be bad.
-double quantile(std::vector<double>& values, double share) {
-  if (values.empty()) return 0;
-  const auto at = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
-  std::ranges::nth_element(values, at);
-  return *at;
-}
+using Group = Survey::Group;
 
 Group both(Group first, const Group& second) {
   first.insert(first.end(), second.begin(), second.end());
@@ -32,26 +22,15 @@ Group both(Group first, const Group& second) {
 
 // Larger parts are tried first. The links of a node that is blamed are then taken out. Those of a switch stay, with its
 // share of their cost removed, so that a further fault behind it can still be seen.
-class Explainer {
+class Explainer : Survey {
  public:
-  Explainer(const LinkSet& set, const Wiring& wiring)
-      : set_(set),
-        links_(set.links),
-        wiring_(wiring),
-        out_(wiring.nodes.size()),
-        in_(wiring.nodes.size()),
-        state_(links_.size()) {
-    for (std::uint32_t index = 0; index < links_.size(); ++index) {
-      out_[links_[index].from].push_back(index);
-      in_[links_[index].to].push_back(index);
-      state_[index].missed = links_[index].missed || links_[index].broken();
-    }
-  }
+  using Survey::Survey;
 
   std::vector<Explanation> run() && {
-    find_usual();
+    note_crossing();
     blame_fabric();
     blame_uplinks();
+    blame_islands();
     blame_nodes(false);
     if (!found_.empty()) blame_nodes(true);
     blame_routes();
@@ -61,104 +40,6 @@ class Explainer {
   }
 
  private:
-  struct State {
-    double excess = 0;  // over `usual` and `shift`
-    double usual = 0;
-    double shift = 0;  // what a switch accounts for
-    bool missed = false;
-    bool taken = false;
-  };
-
-  std::uint32_t switch_of(std::uint32_t node) const { return wiring_.switch_of[node]; }
-  bool is_local(const MeasuredLink& link) const {
-    return switch_of(link.from) != kNoIndex && switch_of(link.from) == switch_of(link.to);
-  }
-
-  // The median node's median, of the values that are not NaN. A plain median would fail in a cluster of four, where one
-  // bad node spoils half of the links.
-  template <class Value>
-  std::optional<double> typical(Value value_of) const {
-    std::vector<double> all(links_.size());
-    for (std::uint32_t index = 0; index < all.size(); ++index) all[index] = value_of(index);
-    std::vector<double> medians;
-    std::vector<double> values;
-    for (std::size_t node = 0; node < out_.size(); ++node) {
-      values.clear();
-      for (const Group* side : {&out_[node], &in_[node]})
-        for (const std::uint32_t index : *side)
-          if (!std::isnan(all[index])) values.push_back(all[index]);
-      if (!values.empty()) medians.push_back(quantile(values, 0.5));
-    }
-    return medians.empty() ? std::nullopt : std::optional(quantile(medians, 0.5));
-  }
-
-  // Ways within a switch are shorter than the others, so each kind has its own usual latency. For bandwidth that may
-  // only raise the standard: a bad node on a switch of its own must not set one.
-  void find_usual() {
-    const double overall = typical([&](std::uint32_t index) { return links_[index].cost; }).value_or(0);
-    std::array usual{overall, overall};  // far and local
-    if (!wiring_.switches.empty()) {
-      for (const bool local : {false, true}) {
-        const double own = typical([&](std::uint32_t index) {
-                             return is_local(links_[index]) == local ? links_[index].cost : std::nan("");
-                           }).value_or(overall);
-        usual.at(local ? 1 : 0) = set_.metric->better == Better::higher ? std::min(own, overall) : own;
-      }
-    }
-    for (std::size_t index = 0; index < links_.size(); ++index) {
-      State& state = state_[index];
-      state.usual = usual.at(is_local(links_[index]) ? 1 : 0);
-      state.excess = links_[index].broken() ? kDamagedCost : links_[index].cost - state.usual;
-    }
-    const auto distance = [&](std::uint32_t index) { return std::abs(links_[index].cost - state_[index].usual); };
-    noise_ = std::max(kLeastNoise, 1.4826 * typical(distance).value_or(0));
-    if (set_.matrix && set_.metric->better == Better::higher && usual[0] - usual[1] > set_.gap) {
-      add({.culprit = Culprit::crossing}, all_that([&](std::uint32_t index) { return !is_local(links_[index]); }));
-      found_.back().usual = usual[1];
-    }
-  }
-
-  template <class Test>
-  Group all_that(Test test) const {
-    Group group;
-    for (std::uint32_t index = 0; index < links_.size(); ++index)
-      if (!state_[index].taken && test(index)) group.push_back(index);
-    return group;
-  }
-
-  double excess_of(const Group& group, double share = 0.5) const {
-    std::vector<double> values(group.size());
-    std::ranges::transform(group, values.begin(), [&](std::uint32_t index) { return state_[index].excess; });
-    return quantile(values, share);
-  }
-
-  std::size_t pairs_in(const Group& group) const {
-    std::set<std::pair<std::uint32_t, std::uint32_t>> pairs;
-    for (const std::uint32_t index : group) pairs.insert(std::minmax(links_[index].from, links_[index].to));
-    return pairs.size();
-  }
-
-  // Whether the group as a whole is bad: its median stands out by five standard errors, and either matters by itself
-  // or comes with many missed limits.
-  bool is_bad(const Group& group) const {
-    const double excess = excess_of(group);
-    const auto missed = std::ranges::count_if(group, [&](std::uint32_t index) { return state_[index].missed; });
-    if (excess <= set_.gap && (missed < 2 || 4 * missed < std::ssize(group))) return false;
-    const std::size_t pairs = pairs_in(group);
-    return pairs >= 2 && excess > 5 * 1.25 * noise_ / std::sqrt(static_cast<double>(pairs));
-  }
-
-  // A few bad nodes on a switch do not make it bad.
-  bool is_bad_throughout(const Group& group) const {
-    return excess_of(group, 0.25) > excess_of(group) / 2 && is_bad(group);
-  }
-
-  Group bad_among(Group group) const {
-    const double half = excess_of(group) / 2;
-    std::erase_if(group, [&](std::uint32_t index) { return !state_[index].missed && state_[index].excess <= half; });
-    return group;
-  }
-
   void add(Explanation explanation, Group bad) {
     std::ranges::sort(bad, {}, [&](std::uint32_t index) { return std::pair(state_[index].excess, index); });
     // The example shows the gravest thing that is wrong, and a retest if there was one.
@@ -170,6 +51,7 @@ class Explainer {
     std::erase_if(examples, [&](std::uint32_t index) { return weight(index) != heaviest; });
     explanation.example = examples[examples.size() / 2];
     explanation.usual = state_[explanation.example].usual;
+    explanation.beyond_gap = explanation.culprit != Culprit::fabric && state_[explanation.example].excess > set_.gap;
 
     std::ptrdiff_t recovered = 0;
     for (const std::uint32_t index : bad)
@@ -186,15 +68,26 @@ class Explainer {
     for (const std::uint32_t index : group) state_[index].taken = true;
   }
 
-  void discount(const Group& group) {
-    const double level = excess_of(group);
-    for (const std::uint32_t index : group) {
-      State& state = state_[index];
-      state.shift += level;
-      state.excess -= level;
-      state.missed = links_[index].broken() && level < kDamagedCost;
-      state.taken = level >= kDamagedCost;
+  void discount(Explanation explanation, const std::vector<Group>& groups) {
+    const Group all = std::accumulate(groups.begin(), groups.end(), Group(), both);
+    explanation.measured = all.size();
+    add(std::move(explanation), bad_among(all));
+    for (const Group& group : groups) {
+      const double level = excess_of(group);
+      for (const std::uint32_t index : group) {
+        State& state = state_[index];
+        state.shift += level;
+        state.excess -= level;
+        state.missed = links_[index].broken() && level < kDamagedCost;
+        state.taken = level >= kDamagedCost;
+      }
     }
+  }
+
+  void note_crossing() {
+    if (!set_.matrix || set_.metric->better != Better::higher || usual_[0] - usual_[1] <= set_.gap) return;
+    add({.culprit = Culprit::crossing}, all_that([&](std::uint32_t index) { return !is_local(links_[index]); }));
+    found_.back().usual = usual_[1];
   }
 
   void blame_fabric() {
@@ -245,18 +138,8 @@ class Explainer {
       const Group inside = remaining(leaf.inside);
       const bool whole = !inside.empty() && excess_of(inside, 0.25) > excess_of(sides.front()) / 2;
       if (whole) sides.push_back(inside);
-      const Group all = std::accumulate(sides.begin(), sides.end(), Group(), both);
-      add({.culprit = whole ? Culprit::whole_switch : Culprit::uplink, .first = leaf.number, .measured = all.size()},
-          bad_among(all));
-      for (const Group& side : sides) discount(side);
+      discount({.culprit = whole ? Culprit::whole_switch : Culprit::uplink, .first = leaf.number}, sides);
     }
-  }
-
-  Group remaining(Group group, bool clear_of_switches = false) const {
-    std::erase_if(group, [&](std::uint32_t index) {
-      return state_[index].taken || (clear_of_switches && state_[index].shift != 0);
-    });
-    return group;
   }
 
   std::optional<std::pair<Culprit, Group>> fault_of(std::uint32_t node, bool clear_of_switches) const {
@@ -272,6 +155,36 @@ class Explainer {
     if ((sending && receiving) || excess_of(sending ? in : out) > excess_of(sending ? out : in) / 2)
       return std::pair(Culprit::node, both(std::move(out), in));
     return sending ? std::pair(Culprit::sending, out) : std::pair(Culprit::receiving, in);
+  }
+
+  // Two slow nodes would be slow with each other too. Those that are not share something else.
+  void blame_islands() {
+    if (!set_.matrix) return;
+    std::vector<double> level(out_.size());  // 0 unless the node looks slow
+    for (std::uint32_t node = 0; node < out_.size(); ++node)
+      if (const auto fault = switch_of(node) == kNoIndex ? fault_of(node, false) : std::nullopt;
+          fault && fault->first == Culprit::node)
+        level[node] = excess_of(fault->second);
+    std::vector<bool> seen(out_.size());
+    for (std::uint32_t node = 0; node < out_.size(); ++node) {
+      if (level[node] == 0 || seen[node]) continue;
+      std::vector members{node};
+      seen[node] = true;
+      for (std::size_t next = 0; next < members.size(); ++next)
+        for (const std::uint32_t index : out_[members[next]])
+          if (const std::uint32_t to = links_[index].to;
+              level[to] > 0 && !seen[to] && state_[index].excess < std::min(level[members[next]], level[to]) / 3) {
+            seen[to] = true;
+            members.push_back(to);
+          }
+      if (members.size() < 2) continue;
+      std::ranges::sort(members);
+      const Group ways = all_that([&](std::uint32_t index) {
+        return std::ranges::binary_search(members, links_[index].from) !=
+               std::ranges::binary_search(members, links_[index].to);
+      });
+      if (is_bad(ways)) discount({.culprit = Culprit::island, .members = members}, {ways});
+    }
   }
 
   // The node with the most bad links goes first, and takes them away from its partners. Behind a slow uplink, a slow
@@ -372,13 +285,6 @@ class Explainer {
     if (!crowded.empty()) add({.culprit = Culprit::crowding, .measured = links_.size()}, crowded);
   }
 
-  const LinkSet& set_;
-  const std::vector<MeasuredLink>& links_;
-  const Wiring& wiring_;
-  std::vector<Group> out_;  // by node
-  std::vector<Group> in_;
-  std::vector<State> state_;  // by link
-  double noise_ = 0;          // the standard deviation of a healthy link's cost
   std::vector<Explanation> found_;
 };
 
@@ -400,6 +306,8 @@ bool lies_on(const Explanation& fault, const MeasuredLink& link, const Wiring& w
       return (fault.first == from) != (fault.first == to);
     case Culprit::whole_switch:
       return fault.first == from || fault.first == to;
+    case Culprit::island:
+      return std::ranges::binary_search(fault.members, link.from) != std::ranges::binary_search(fault.members, link.to);
     case Culprit::route:
       return std::minmax(fault.first, fault.second) == std::minmax(from, to);
     case Culprit::pair:

@@ -13,6 +13,7 @@ enum class Culprit {
   receiving,  // the other
   uplink,     // the ways out of a switch, or into it
   whole_switch,
+  island,  // nodes of no known switch that do well with one another, and badly with the rest
   route,   // between two switches, or within one if they are the same
   pair,    // its ends do well with others, or have met no others
   fabric,  // the usual link misses a criterion
@@ -26,11 +27,13 @@ struct Explanation {
   // Nodes, or switches where the culprit is one.
   std::uint32_t first = kNoIndex;
   std::uint32_t second = kNoIndex;
-  std::vector<std::uint32_t> links;  // the bad ones, as indices into LinkSet::links
-  std::size_t measured = 0;          // the links that it could have touched
-  std::uint32_t example = 0;         // a middling one of `links`
-  double usual = 0;                  // the cost of a healthy link like that one
-  bool only_under_load = false;      // most of those that were retested alone did well then
+  std::vector<std::uint32_t> members;  // of an island
+  std::vector<std::uint32_t> links;    // the bad ones, as indices into LinkSet::links
+  std::size_t measured = 0;            // the links that it could have touched
+  std::uint32_t example = 0;           // a middling one of `links`
+  double usual = 0;                    // the cost of a healthy link like that one
+  bool beyond_gap = false;             // that one would be bad without any criterion
+  bool only_under_load = false;        // most of those that were retested alone did well then
 };
 
 // The fewest and smallest parts whose failure accounts for the bad links. A link is bad if it misses a criterion,

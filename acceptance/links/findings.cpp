@@ -13,6 +13,8 @@ namespace {
 
 // With so many slow links, a node that does well alone was not merely unlucky.
 constexpr std::size_t kPersistentLinks = 16;
+// Further switches on the way add less than this to a latency.
+constexpr double kFurthestFactor = 2;
 
 // The job's own command, on these two nodes only.
 std::string command_between(const Facts& provenance, const std::string& from, const std::string& to) {
@@ -26,7 +28,7 @@ std::string command_between(const Facts& provenance, const std::string& from, co
 }  // namespace
 
 // Its message so far is "from n1 to n2 2 GB/s, 80% below the usual 10 GB/s; the same when retested alone".
-Finding LinkFindings::about_example(const LinkSet& set, const Explanation& explanation) const {
+Finding LinkFindings::about_example(const LinkSet& set, const Explanation& explanation, bool by_fleet) const {
   const MeasurementTable& table = run_.measurements;
   const MeasuredLink& link = set.links[explanation.example];
   const bool load_matters = explanation.only_under_load || explanation.culprit == Culprit::crossing;
@@ -47,7 +49,7 @@ Finding LinkFindings::about_example(const LinkSet& set, const Explanation& expla
     return finding;
   }
 
-  const Criterion* criterion = matcher_.missed(figure.row, figure.value);
+  const Criterion* criterion = by_fleet ? nullptr : matcher_.missed(figure.row, figure.value);
   double expected = set.value_of(explanation.usual);
   if (criterion != nullptr) {
     expected = (criterion->min > figure.value ? criterion->min : criterion->max).value_or(expected);
@@ -68,15 +70,21 @@ Finding LinkFindings::about_example(const LinkSet& set, const Explanation& expla
   return finding;
 }
 
-std::string LinkFindings::nodes_on(std::uint32_t leaf) const {
-  std::vector<std::string> nodes;
-  for (std::size_t node = 0; node < wiring_.nodes.size(); ++node)
-    if (wiring_.switch_of[node] == leaf) nodes.push_back(wiring_.nodes[node]);
-  return fmt::format("{} ({})", wiring_.switches[leaf], fold_hosts(nodes));
+std::string LinkFindings::names_of(std::span<const std::uint32_t> nodes) const {
+  std::vector<std::string> names;
+  for (const std::uint32_t node : nodes) names.push_back(wiring_.nodes[node]);
+  return fold_hosts(names);
 }
 
-Blame LinkFindings::of(const LinkSet& set, const Explanation& explanation) const {
-  Blame blame{kClusterNode, about_example(set, explanation)};
+std::string LinkFindings::nodes_on(std::uint32_t leaf) const {
+  std::vector<std::uint32_t> nodes;
+  for (std::uint32_t node = 0; node < wiring_.nodes.size(); ++node)
+    if (wiring_.switch_of[node] == leaf) nodes.push_back(node);
+  return fmt::format("{} ({})", wiring_.switches[leaf], names_of(nodes));
+}
+
+Blame LinkFindings::of(const LinkSet& set, const Explanation& explanation, bool by_fleet) const {
+  Blame blame{kClusterNode, about_example(set, explanation, by_fleet)};
   Finding& finding = blame.finding;
   const std::string count = fmt::format("{} of {}", explanation.links.size(), explanation.measured);
   const auto on_node = [&](const char* cause, const char* which) {
@@ -98,6 +106,7 @@ Blame LinkFindings::of(const LinkSet& set, const Explanation& explanation) const
     return first + " - " + second;
   };
 
+  const MeasuredLink& example = set.links[explanation.example];
   std::string summary;
   switch (explanation.culprit) {
     case Culprit::node:
@@ -114,6 +123,15 @@ Blame LinkFindings::of(const LinkSet& set, const Explanation& explanation) const
       break;
     case Culprit::whole_switch:
       summary = on_switch("through");
+      break;
+    case Culprit::island:
+      summary = on_cluster("switch", names_of(explanation.members),
+                           count +
+                               " links out of this group are slow, and those within it are not, as if it had a "
+                               "switch of its own; tell the plan of the switches");
+      if (set.metric->better == Better::lower && (by_fleet || !example.missed) &&
+          example.cost - explanation.usual < std::log(kFurthestFactor))
+        finding.verdict = Verdict::pass;
       break;
     case Culprit::route:
       summary = explanation.first == explanation.second
@@ -142,7 +160,6 @@ Blame LinkFindings::of(const LinkSet& set, const Explanation& explanation) const
       break;
   }
 
-  const MeasuredLink& example = set.links[explanation.example];
   if (explanation.only_under_load && finding.verdict == Verdict::fail) summary += ", but only under load";
   if (explanation.only_under_load && blame.node != kClusterNode) {
     summary = on_cluster("congestion", std::exchange(blame.node, kClusterNode), summary + "; look at its switch");

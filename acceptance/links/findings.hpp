@@ -12,11 +12,13 @@ class LinkFindings {
   LinkFindings(const Run& run, const Matcher& matcher, const Wiring& wiring, std::span<const FigureVerdict> figures)
       : run_(run), matcher_(matcher), wiring_(wiring), figures_(figures) {}
 
-  // The figures must still have their own values, and not those of their retests.
-  Blame of(const LinkSet& set, const Explanation& explanation) const;
+  // The figures must still have their own values, and not those of their retests. The example is held against a
+  // criterion that it misses, unless `by_fleet`.
+  Blame of(const LinkSet& set, const Explanation& explanation, bool by_fleet = false) const;
 
  private:
-  Finding about_example(const LinkSet& set, const Explanation& explanation) const;
+  Finding about_example(const LinkSet& set, const Explanation& explanation, bool by_fleet) const;
+  std::string names_of(std::span<const std::uint32_t> nodes) const;
   std::string nodes_on(std::uint32_t leaf) const;
 
   const Run& run_;

@@ -31,7 +31,8 @@ bool has_link(const LinkSet& set, std::uint32_t node) {
 class LinkJudge {
  public:
   LinkJudge(const Run& run, std::span<FigureVerdict> figures)
-      : matcher_(run),
+      : has_waivers_(!run.terms.waivers.empty()),
+        matcher_(run),
         gathered_(gather_links(run, matcher_, figures)),
         figures_(figures),
         words_(run, matcher_, gathered_.wiring, figures) {
@@ -85,6 +86,13 @@ class LinkJudge {
         undecided.emplace_back(&fault, blame.finding);
       }
       if (fault.is_pair() && known == nullptr && ++pairs > kMostNamedPairs) blame.finding.part = "further pairs";
+      // A waiver of the clause does not waive being slower than the others.
+      if (has_waivers_ && !blame.finding.clause.empty() && fault.explanation.beyond_gap) {
+        Blame by_fleet{blame.node, words_.of(*fault.set, fault.explanation, true).finding};
+        by_fleet.finding.cause = blame.finding.cause;
+        by_fleet.finding.part = blame.finding.part;
+        add(std::move(by_fleet));
+      }
       add(std::move(blame));
     }
     if (!undecided.empty()) name_suspects(*faults.front().set, undecided);
@@ -96,7 +104,8 @@ class LinkJudge {
       return other->set != pair.set && other->set->transport == pair.set->transport &&
              (pair.set->rail.empty() || other->set->rail == pair.set->rail) &&
              other->example().broken() == pair.example().broken() && !(other->is_pair() && pair.set->matrix) &&
-             lies_on(other->explanation, pair.example(), gathered_.wiring);
+             lies_on(other->explanation, pair.example(), gathered_.wiring) &&
+             words_.of(*other->set, other->explanation).finding.verdict == Verdict::fail;
     });
     return found == culprits_.end() ? nullptr : *found;
   }
@@ -110,7 +119,8 @@ class LinkJudge {
       if (set.metric != fault.set->metric || set.rail.empty() || set.rail == fault.set->rail || !has_link(set, node))
         continue;
       bad_elsewhere = std::ranges::any_of(culprits_, [&](const Fault* other) {
-        return other->set == &set && other->is_of_node() && other->explanation.first == node;
+        return other->set->rail == set.rail && other->set->metric == set.metric && other->is_of_node() &&
+               other->explanation.first == node;
       });
       if (bad_elsewhere) continue;
       finding.cause = "rail";
@@ -176,6 +186,7 @@ class LinkJudge {
     retest.judged = true;
   }
 
+  bool has_waivers_;
   Matcher matcher_;
   LinkSets gathered_;
   std::span<FigureVerdict> figures_;

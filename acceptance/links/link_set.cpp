@@ -62,10 +62,11 @@ class Gatherer {
     MeasuredLink link{.from = node_[table_.node.codes()[row]], .to = peer_[table_.peers.codes()[row]], .figure = index};
     const bool damaged = origin.matrix && figure.outcome == Outcome::wrong_answer;
     if (metric == nullptr || metric->better == Better::neither || link.to == kNoIndex || link.to == link.from) return;
-    if (!damaged && (origin.contended || !(figure.value > 0))) return;
+    if (!damaged && (origin.contended || std::isnan(figure.value))) return;
 
+    const auto [one_class, other_class] = std::minmax(class_of_[link.from], class_of_[link.to]);
     const std::uint32_t number = number_of(
-        {table_.metric.codes()[row], setting.number, table_.part.codes()[row], origin.step, class_of_[link.from]},
+        {table_.metric.codes()[row], setting.number, table_.part.codes()[row], origin.step, one_class, other_class},
         set_numbers_);
     if (number == result_.sets.size()) {
       result_.sets.push_back({.metric = metric,
@@ -117,7 +118,7 @@ class Gatherer {
     wiring.nodes.push_back(name);
     wiring.switch_of.push_back(leaf.empty() ? kNoIndex : number_of(leaf, switch_numbers_));
     if (wiring.switch_of.back() == wiring.switches.size()) wiring.switches.push_back(leaf);
-    class_of_.push_back(number_of(fact_or_empty(facts, kClassFact), class_numbers_));
+    class_of_.push_back(number_of(class_name(facts), class_numbers_));
     return node;
   }
 
@@ -151,7 +152,7 @@ class Gatherer {
   std::map<std::string, std::uint32_t> node_numbers_;
   std::map<std::string, std::uint32_t> switch_numbers_;
   std::map<std::string, std::uint32_t> class_numbers_;
-  std::map<std::array<std::uint32_t, 5>, std::uint32_t> set_numbers_;
+  std::map<std::array<std::uint32_t, 6>, std::uint32_t> set_numbers_;
 };
 
 }  // namespace

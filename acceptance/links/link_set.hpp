@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -37,7 +38,7 @@ struct MeasuredLink {
   bool retested() const { return retest != kNoIndex; }
 };
 
-// The links of one step of the plan that were measured in the same way.
+// The links of one step of the plan that were measured in the same way, between nodes of the same two classes.
 struct LinkSet {
   const Metric* metric = nullptr;
   std::string rail;
@@ -48,7 +49,11 @@ struct LinkSet {
   double gap = 0;            // the least rise in cost that matters; infinite if there are too few pairs to compare
   double repeatability = 0;  // the standard deviation of the cost between retests of one link
 
-  double cost_of(double value) const { return metric->better == Better::higher ? -std::log(value) : std::log(value); }
+  // Finite even for a rate of zero.
+  double cost_of(double value) const {
+    const double logarithm = std::log(std::max(value, 1e-15));
+    return metric->better == Better::higher ? -logarithm : logarithm;
+  }
   double value_of(double cost) const { return std::exp(metric->better == Better::higher ? -cost : cost); }
 };
 

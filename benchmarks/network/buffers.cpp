@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <csetjmp>
 #include <csignal>
-#include <cstring>
 #include <new>
 
 #include "benchmarks/payload.hpp"
@@ -56,11 +55,7 @@ Buffers::Buffers(const Context& context, std::size_t bytes) {
     // memory.
     for (std::span<std::byte>& buffer : on_host_)
       buffer = keep({operator new(bytes, kPage), [](void* memory) { operator delete(memory, kPage); }}, bytes);
-    // OSU first touches the two in turn as its sizes double, so their pages interleave. Over shared memory that costs
-    // middling messages nearly a tenth.
-    for (std::size_t done = 0; done < bytes; done += std::max<std::size_t>(done, 1))
-      for (const std::span<std::byte> buffer : on_host_)
-        std::memset(&buffer[done], 0, std::min(std::max<std::size_t>(done, 1), bytes - done));
+    for (const std::span<std::byte> buffer : on_host_) std::ranges::fill(buffer, std::byte{0});
     return;
   }
 

@@ -37,7 +37,7 @@ class Slowness {
     if (!all.empty()) usual_ = better_median(all);
   }
 
-  double of(double value) const { return (is_rate_ ? 1 / value : value) / usual_; }
+  double of(double value) const { return (is_rate_ ? 1 / std::max(value, 1e-15) : value) / usual_; }
   // Side 0 sends, and side 1 receives.
   double of_node(std::size_t side, int node) const { return std::max(1.0, levels_.at(side)[node] / usual_); }
   bool matters(double slowness) const { return slowness > limit_; }

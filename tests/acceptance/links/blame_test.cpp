@@ -185,11 +185,49 @@ TEST(Blame, WhatIsSlowOnlyUnderLoadBlamesNoNode) {
   EXPECT_THAT(blamed(collisions, Verdict::pass), ElementsAre("cluster congestion"));
 
   fabric.factor = [](int from, int to, bool alone) { return !alone && (from < 8) != (to < 8) ? 0.5 : 1; };
-  EXPECT_THAT(blamed(judged(fabric)), AllOf(testing::SizeIs(8), testing::Each(HasSubstr("cluster congestion n"))));
+  EXPECT_THAT(blamed(judged(fabric)), ElementsAre("cluster switch n[0-7]"));
   fabric.nodes_per_switch = 8;
   const Judgement uplink = judged(fabric);
   EXPECT_THAT(blamed(uplink), ElementsAre("cluster switch s0"));
   EXPECT_THAT(first_finding(uplink, "cluster").message, HasSubstr("only under load"));
+}
+
+TEST(Blame, UnknownLeavesBlameNobodyAndHideNobody) {
+  for (const int per_leaf : {4, 12, 16, 17, 20, 30}) {
+    SCOPED_TRACE(per_leaf);
+    const auto hops = [=](int from, int to, bool) { return from / per_leaf == to / per_leaf ? 1 : 1.6; };
+    SimulatedFabric fabric{.nodes = 34, .metric = "network.pair_latency", .factor = hops};
+    EXPECT_THAT(blamed(judged(fabric)), IsEmpty());
+    fabric.factor = [&](int from, int to, bool) { return hops(from, to, false) * slow_node(31, 3)(from, to, false); };
+    EXPECT_THAT(blamed(judged(fabric)), ElementsAre("n31 node"));
+  }
+}
+
+TEST(Blame, OnlyLinksBetweenLikeClassesAreCompared) {
+  const auto with = [](double last) {
+    shakedown::Run run;
+    const auto rate = [=](int from, int to, bool) {
+      return (from < 6 && to < 6 ? 1 : 0.25) * slow_node(7, last)(from, to, false);
+    };
+    SimulatedFabric{.factor = rate}.measure(run);
+    for (int node = 0; node < 8; ++node) run.inventory[run.nodes[node]][kClassFact] = node < 6 ? "gpu" : "cpu";
+    return blamed(judge(run));
+  };
+  EXPECT_THAT(with(1), IsEmpty());
+  EXPECT_THAT(with(0.5), ElementsAre("n7 node"));
+}
+
+TEST(Blame, ARateOfZeroIsSlow) { EXPECT_THAT(blamed(judged({.factor = slow_node(3, 0)})), ElementsAre("n3 node")); }
+
+TEST(Blame, WaivingAClauseLeavesTheFleetToJudge) {
+  const auto with = [](double factor) {
+    shakedown::Run run{.criteria = {at_least(2)}};
+    run.terms.waivers = {{.clause = "4.2", .reason = "agreed"}};
+    SimulatedFabric{.factor = slow_node(3, factor)}.measure(run);
+    return blamed(judge(run));
+  };
+  EXPECT_THAT(with(1), IsEmpty());
+  EXPECT_THAT(with(0.1), ElementsAre("n3 node"));
 }
 
 TEST(Blame, OneRailOfSeveral) {
