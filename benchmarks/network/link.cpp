@@ -17,7 +17,7 @@ using Clock = std::chrono::steady_clock;
 constexpr std::size_t kWindow = 64;
 constexpr int kTag = 0;
 // A window that lasts this long fills any pipe, so on a slow link it need not have all of its messages.
-constexpr Seconds kLongWindow(0.1);
+constexpr Seconds kLongWindow = Effort::kLong;
 constexpr std::size_t kLargeMessage = 64 << 10;
 constexpr int kLeastRoundTrips = 50;
 constexpr int kLeastWindows = 6;
@@ -168,13 +168,13 @@ Transfers Link::bandwidth_of_slowest(std::size_t bytes, Flow flow, const Stoppin
   return windows(bytes, flow, rule, true);
 }
 
-std::uint64_t Link::send_known_volume(std::size_t bytes, std::size_t each) const {
+std::uint64_t Link::send_known_volume(std::size_t each, Seconds time, std::uint64_t most) const {
   const auto start = Clock::now();
   std::uint64_t sent = 0;
   do {
     round_trip(each);
     sent += each;
-  } while (sent < bytes && Seconds(ranks_.max(Seconds(Clock::now() - start).count())) < 5 * kLongWindow);
+  } while (sent < most && Seconds(ranks_.max(Seconds(Clock::now() - start).count())) < time);
   return sent;
 }
 

@@ -41,8 +41,9 @@ class Link {
   Transfers bandwidth(std::size_t bytes, Flow flow, const StoppingRule& rule);
   // The same, by the slowest path's time instead of the mean.
   Transfers bandwidth_of_slowest(std::size_t bytes, Flow flow, const StoppingRule& rule);
-  // Sends about `bytes` each way in messages of `each`, or less if that takes long, and says how many.
-  std::uint64_t send_known_volume(std::size_t bytes, std::size_t each) const;
+  // Sends messages of `each` bytes both ways, for `time` or until there are `most`, and says how many bytes went each
+  // way.
+  std::uint64_t send_known_volume(std::size_t each, Seconds time, std::uint64_t most) const;
 
  private:
   bool sends(Flow flow) const { return flow == Flow::both || (flow == Flow::forward) == first_; }

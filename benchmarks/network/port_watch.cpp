@@ -95,6 +95,9 @@ Figure PortWatch::figure_of(const Port& port, const Counts& before, bool carried
                                                blind.size() == kPhysical.size() && !after.at(kPhysical[0].name)
                                                    ? "its counters cannot be read"
                                                    : joined(blind, ", ")));
+    if (!carried)
+      return Verification::remark(
+          "idle_port", fmt::format("MPI left port {} idle, so it was not tested; name it as a rail", port.name()));
     if (!symptoms.empty())
       return Verification::remark("retransmissions", fmt::format("under load, port {} lost or repeated packets: {}",
                                                                  port.name(), joined(symptoms, ", ")));

@@ -1,5 +1,7 @@
 #include "benchmarks/network/traffic.hpp"
 
+#include <net/if_arp.h>
+
 #include <algorithm>
 #include <array>
 #include <limits>
@@ -13,6 +15,12 @@ std::string to_string(Transport transport) {
   return kNames.at(static_cast<std::size_t>(transport));
 }
 
+Transport transport_of_interface(const SystemFiles& files, const std::string& name) {
+  const auto type = files.count("/sys/class/net/" + name + "/type");
+  if (type == ARPHRD_INFINIBAND) return Transport::ipoib;
+  return type == ARPHRD_LOOPBACK ? Transport::loopback : Transport::ethernet;
+}
+
 Traffic read_traffic(const SystemFiles& files) {
   Traffic traffic;
   // A port counts in units of four bytes, and in only 32 bits if it has no extended counters.
@@ -23,16 +31,13 @@ Traffic read_traffic(const SystemFiles& files) {
 
   const std::filesystem::path root = "/sys/class/net";
   for (const std::string& name : files.names_in(root)) {
+    const Transport transport = transport_of_interface(files, name);
     // A bond, a bridge or a VLAN counts again what the interfaces below it do.
     if (std::ranges::any_of(files.names_in(root / name), [](const auto& file) { return file.starts_with("lower_"); }) &&
-        files.count(root / name / "type") != 32)
+        transport != Transport::ipoib)
       continue;
     const auto sent = files.count(root / name / "statistics/tx_bytes");
     if (!sent) continue;
-    const auto type = files.count(root / name / "type");  // ARPHRD_ of <linux/if_arp.h>
-    Transport transport = Transport::ethernet;
-    if (type == 32) transport = Transport::ipoib;
-    if (type == 772) transport = Transport::loopback;
     traffic[name] = {transport, *sent, static_cast<double>(files.count(root / name / "speed").value_or(0)) * 1e6 / 8};
   }
   return traffic;

@@ -15,6 +15,9 @@ enum class Transport { rdma, ipoib, ethernet, loopback, shared_memory, unknown }
 // "rdma", "shared-memory"...
 std::string to_string(Transport transport);
 
+// IPoIB, loopback, or else Ethernet.
+Transport transport_of_interface(const SystemFiles& files, const std::string& name);
+
 struct Carrier {
   Transport transport = Transport::unknown;
   std::uint64_t sent = 0;  // bytes

@@ -71,7 +71,7 @@ std::pair<std::string, std::string> layer_setting(const SystemFiles& files) {
   return {};
 }
 
-std::string why_not_rdma(const SystemFiles& files) {
+std::string setting_against_rdma(const SystemFiles& files) {
   if (const auto [value, place] = layer_setting(files);
       value == "ob1" || (value.starts_with('^') && value.find("ucx") != std::string::npos))
     return fmt::format(
@@ -82,7 +82,27 @@ std::string why_not_rdma(const SystemFiles& files) {
   if (rlimit limit{}; getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur < (1U << 30U))
     return fmt::format("only {} of memory may be locked, and RDMA needs `ulimit -l unlimited`",
                        format_quantity(static_cast<double>(limit.rlim_cur), "B"));
-  return "this MPI may have been built without UCX, OFI or PSM2, or been told not to use them";
+  return "";
+}
+
+std::string hardware_against(const Expectation& expected, const SystemFiles& files) {
+  std::vector<Port> ports = read_ports(files);
+  std::erase_if(ports, [&](const Port& port) { return !expected.allows(port); });
+  if (std::ranges::any_of(ports, &Port::active)) return "";
+  if (!ports.empty()) return ports.front().trouble();
+  if (const auto adapters = portless_adapters(files); !adapters.empty())
+    return fmt::format("the adapter {} shows no port; is its driver loaded?", adapters.front());
+  return fmt::format("there is no {} port{}", expected.name, expected.rail.empty() ? "" : " " + expected.rail);
+}
+
+// Those that are up.
+std::vector<std::string> interfaces_of(Transport transport, const SystemFiles& files) {
+  std::vector<std::string> names;
+  for (const std::string& name : files.names_in("/sys/class/net"))
+    if (transport_of_interface(files, name) == transport &&
+        files.text("/sys/class/net/" + name + "/operstate") != "down")
+      names.push_back(name);
+  return names;
 }
 
 std::string describe(const Passage& passage) {
@@ -141,32 +161,33 @@ Facts transport_environment(const Arguments& arguments) {
                   {"OMPI_MCA_coll", "^hcoll,ucc"},
                   {"UCX_TLS", "self,sm,tcp"},
                   {"FI_PROVIDER", "tcp"}};
-  if (rail.empty() && wanted == "ethernet") return variables;
-  for (const char* name : {"OMPI_MCA_btl_tcp_if_include", "UCX_NET_DEVICES", "FI_TCP_IFACE"})
-    variables[name] = rail.empty() ? "ib0" : rail;
+  std::vector interfaces{rail};
+  if (rail.empty()) {
+    // Without IPoIB there is nothing to keep apart.
+    const SystemFiles files;
+    interfaces = interfaces_of(Transport::ipoib, files);
+    if (!interfaces.empty() && wanted == "ethernet") interfaces = interfaces_of(Transport::ethernet, files);
+    if (interfaces.empty()) return variables;
+  }
+  variables["OMPI_MCA_btl_tcp_if_include"] = variables["UCX_NET_DEVICES"] = joined(interfaces, ",");
+  variables["FI_TCP_IFACE"] = interfaces.front();
   return variables;
 }
 
-std::string obstacle_to_transport(const Arguments& arguments, const SystemFiles& files) {
+Obstacles obstacles_to_transport(const Arguments& arguments, const SystemFiles& files) {
   const Expectation expected = expectation_of(arguments, files);
-  if (expected.transport != Transport::rdma) return "";
-  std::vector<Port> ports = read_ports(files);
-  std::erase_if(ports, [&](const Port& port) { return !expected.allows(port); });
-  if (std::ranges::any_of(ports, &Port::active)) return "";
-  if (!ports.empty()) return ports.front().trouble();
-  if (const auto adapters = portless_adapters(files); !adapters.empty())
-    return fmt::format("the adapter {} shows no port; is its driver loaded?", adapters.front());
-  return fmt::format("there is no {} port{}", expected.name, expected.rail.empty() ? "" : " " + expected.rail);
+  if (expected.transport != Transport::rdma) return {};
+  return {hardware_against(expected, files), setting_against_rdma(files)};
 }
 
 Verification verify_transport(const Passage& passage, const Arguments& arguments, const SystemFiles& files,
-                              const std::optional<std::string>& partner, const std::string& its_obstacle) {
+                              const std::optional<std::string>& partner, const Obstacles& its) {
   const Expectation expected = expectation_of(arguments, files);
   if (!partner)
     return expected.planned ? Verification::unknown(fmt::format("{} cannot be proved within one node", expected.name))
                             : Verification::passed();
-  const std::string obstacle = obstacle_to_transport(arguments, files);
-  if (passage.transport == Transport::unknown && obstacle.empty()) {
+  const Obstacles mine = obstacles_to_transport(arguments, files);
+  if (passage.transport == Transport::unknown && mine.hardware.empty()) {
     const std::string blind = fmt::format("no port or interface counted the traffic to {}", *partner);
     return expected.name.empty() ? Verification::remark("unknown", blind)
                                  : Verification::unknown(fmt::format("{}, so {} is not proved", blind, expected.name));
@@ -180,11 +201,16 @@ Verification verify_transport(const Passage& passage, const Arguments& arguments
           ? fmt::format("not by {}{} as planned", expected.name,
                         expected.rail.empty() || expected.rail == expected.name ? "" : " on " + expected.rail)
           : "and bypassed this node's InfiniBand or Omni-Path adapter");
-  if (obstacle.empty() && !its_obstacle.empty())
-    return Verification::unknown(fmt::format("{}, because on {} {}", what, *partner, its_obstacle));
-  std::string cause = obstacle;
-  if (cause.empty() && expected.transport == Transport::rdma && passage.transport != Transport::rdma)
-    cause = why_not_rdma(files);
+  const bool by_rdma = passage.transport == Transport::rdma;
+  const auto because_of_partner = [&](const std::string& obstacle) {
+    return Verification::unknown(fmt::format("{}, because on {} {}", what, *partner, obstacle));
+  };
+  std::string cause = mine.hardware;
+  if (cause.empty() && !its.hardware.empty()) return because_of_partner(its.hardware);
+  if (cause.empty() && !by_rdma) cause = mine.setting;
+  if (cause.empty() && !by_rdma && !its.setting.empty()) return because_of_partner(its.setting);
+  if (cause.empty() && !by_rdma && expected.transport == Transport::rdma)
+    cause = "this MPI may have been built without UCX, OFI or PSM2, or been told not to use them";
   if (cause.empty())
     cause = expected.rail.empty() ? "MPI chose its devices itself; name one as the step's rail"
                                   : "MPI ignored the variables that choose its devices";

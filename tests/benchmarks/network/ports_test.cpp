@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
 #include <numeric>
 #include <set>
@@ -139,8 +140,8 @@ class Transports : public Ports {
   }
 
   static Arguments planned(const Facts& given) { return {find_benchmark("network").parameters, given}; }
-  static std::string verdict(const Passage& passage, const Facts& given = {}, const std::string& its_obstacle = "") {
-    return told(verify_transport(passage, planned(given), SystemFiles(), "n2", its_obstacle));
+  static std::string verdict(const Passage& passage, const Facts& given = {}, const Obstacles& its = {}) {
+    return told(verify_transport(passage, planned(given), SystemFiles(), "n2", its));
   }
 };
 
@@ -177,14 +178,25 @@ TEST_F(Transports, ThePlanIsHeldToBothWays) {
   tree.add_port("mlx5_1");
   EXPECT_THAT(verdict(passage(1, 0, 0), {{"rail", "mlx5_1:1"}}), StartsWith("error wrong_transport"));
   EXPECT_THAT(told(verify_transport({Transport::shared_memory}, planned({{"transport", "infiniband"}}), SystemFiles(),
-                                    std::nullopt, "")),
+                                    std::nullopt, {})),
               StartsWith("not_run"));
 }
 
 TEST_F(Transports, ThePartnerOfADeadPortIsNotBlamed) {
-  EXPECT_THAT(verdict(passage(0, 0, 1), {}, "port mlx5_0:1 is DOWN"), StartsWith("not_run unknown"));
+  EXPECT_THAT(verdict(passage(0, 0, 1), {}, {.hardware = "port mlx5_0:1 is DOWN"}), StartsWith("not_run unknown"));
   tree.take_down();
   EXPECT_THAT(verdict(passage(0, 0, 1)), AllOf(StartsWith("error"), HasSubstr("mlx5_0:1 is DOWN")));
+}
+
+TEST_F(Transports, NorIsThatOfABadSetting) {
+  unsetenv("OMPI_MCA_pml");
+  const rlimit unlimited{RLIM_INFINITY, RLIM_INFINITY};
+  if (setrlimit(RLIMIT_MEMLOCK, &unlimited) != 0) GTEST_SKIP() << "too little memory may be locked";
+  EXPECT_THAT(verdict(passage(0, 0, 1), {}, {.setting = "pml = ob1"}), StartsWith("not_run unknown"));
+}
+
+TEST_F(Ports, OneThatCarriedNothingIsSaidToBeUntested) {
+  EXPECT_THAT(told(PortWatch(SystemFiles()).figures({}).at(0).verification), StartsWith("ok idle_port"));
 }
 
 TEST_F(Transports, MpiIsSteeredToTcpAndToRails) {
@@ -193,6 +205,11 @@ TEST_F(Transports, MpiIsSteeredToTcpAndToRails) {
   EXPECT_EQ(
       transport_environment(planned({{"transport", "ethernet"}, {"rail", "eno1"}})).at("OMPI_MCA_btl_tcp_if_include"),
       "eno1");
+  tree.set_interface("ibp65s0", 32, 0);
+  tree.set_interface("eno1", 1, 0);
+  tree.set_interface("lo", 772, 0);
+  EXPECT_EQ(transport_environment(planned({{"transport", "ethernet"}})).at("OMPI_MCA_btl_tcp_if_include"), "eno1");
+  EXPECT_EQ(transport_environment(planned({{"transport", "ipoib"}})).at("OMPI_MCA_btl_tcp_if_include"), "ibp65s0");
   EXPECT_THROW(transport_environment(planned({{"transport", "ethernet"}, {"rail", "mlx5_0:1"}})), InputError);
   EXPECT_THROW(planned({{"rail", "eth0; ls"}}), InputError);
 }

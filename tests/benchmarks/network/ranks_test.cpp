@@ -154,6 +154,7 @@ TEST_F(Network, ProvesRdmaAndWatchesThePort) {
 }
 
 TEST_F(Network, SendsFromGpuMemoryOrThroughTheHost) {
+  if (size > 2) GTEST_SKIP() << "two ranks suffice";
   for (const char* device : {"gpu", "gpu-staged"}) {
     auto found = run_well("network", {{"device", device}, {"min-size", "2048"}, {"max-size", "2048"}},
                           {{"network.two_way_bandwidth", 1}});
