@@ -69,7 +69,6 @@ std::string offer(const std::string& key, const Names& words, bool paths) {
                      paths ? "yes" : "''");
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 std::string offers(const std::string& key, const Usage& command) {
   std::string cases;
   Names flags{"--help"};
