@@ -130,7 +130,7 @@ Blame LinkFindings::of(const LinkSet& set, const Explanation& explanation, bool 
                                " links out of this group are slow, and those within it are not, as if it had a "
                                "switch of its own; tell the plan of the switches");
       if (set.metric->better == Better::lower && (by_fleet || !example.missed) &&
-          example.cost - explanation.usual < std::log(kFurthestFactor))
+          std::exp(example.cost - explanation.usual) < kFurthestFactor)
         finding.verdict = Verdict::pass;
       break;
     case Culprit::route:

@@ -39,11 +39,11 @@ class LinkJudge {
     for (const LinkSet& set : gathered_.sets)
       for (Explanation& explanation : explain(set, gathered_.wiring)) faults_.push_back({&set, std::move(explanation)});
     for (const Fault& fault : faults_)
-      if (!fault.explanation.only_under_load && (!fault.is_pair() || fault.set->matrix)) culprits_.push_back(&fault);
+      if (!fault.explanation.only_under_load && !fault.is_pair()) culprits_.push_back(&fault);
     // Pairs last, and only so many of them, as each bad pair is held against this list.
-    const auto pairs =
-        std::stable_partition(culprits_.begin(), culprits_.end(), [](const Fault* fault) { return !fault->is_pair(); });
-    culprits_.resize(std::min(culprits_.size(), pairs - culprits_.begin() + kMostNamedPairs));
+    const std::size_t most = culprits_.size() + kMostNamedPairs;
+    for (const Fault& fault : faults_)
+      if (fault.is_pair() && fault.set->matrix && culprits_.size() < most) culprits_.push_back(&fault);
   }
 
   std::vector<Blame> run() && {

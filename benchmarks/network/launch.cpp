@@ -56,8 +56,10 @@ class HeldJob {
 
   // False if it ended or took too long.
   bool await_start(Seconds limit) {
-    while (output_.find(kReady) == std::string::npos)
-      if ((ending_ = process_.wait_for(kPoll)) || Clock::now() - start_ > limit) return false;
+    while (output_.find(kReady) == std::string::npos) {
+      ending_ = process_.wait_for(kPoll);
+      if (ending_ || age() > limit) return false;
+    }
     return true;
   }
   Seconds age() const { return Clock::now() - start_; }

@@ -18,13 +18,14 @@ inline const Metric kPortErrors{.name = "port.errors",
 // What a load does to the active ports: it reads their error counters when it is made, and again when asked.
 class PortWatch {
  public:
+  using Counts = std::map<std::string, std::optional<std::uint64_t>>;
+
   explicit PortWatch(SystemFiles files);
 
   // One for each InfiniBand or Omni-Path port, and for each other port that is among the `carriers` of the load.
   std::vector<Figure> figures(const std::vector<std::string>& carriers) const;
 
  private:
-  using Counts = std::map<std::string, std::optional<std::uint64_t>>;
   Counts counts_of(const Port& port) const;
   Figure figure_of(const Port& port, const Counts& before, bool carried) const;
 

@@ -1,7 +1,6 @@
 #include "benchmarks/network/transport.hpp"
 
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -79,9 +78,14 @@ std::string setting_against_rdma(const SystemFiles& files) {
         "use "
         "an MPI that was built for this fabric",
         place, value);
-  if (rlimit limit{}; getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur < (1U << 30U))
+  constexpr std::string_view kLocked = "Max locked memory";
+  const std::string limits = files.text("/proc/self/limits").value_or("");
+  const std::size_t line = limits.find(kLocked);
+  // The word "unlimited" does not read as a number.
+  if (double bytes = 0;
+      line != std::string::npos && std::istringstream(limits.substr(line + kLocked.size())) >> bytes && bytes < 1e9)
     return fmt::format("only {} of memory may be locked, and RDMA needs `ulimit -l unlimited`",
-                       format_quantity(static_cast<double>(limit.rlim_cur), "B"));
+                       format_quantity(bytes, "B"));
   return "";
 }
 
@@ -119,6 +123,16 @@ std::string describe(const Passage& passage) {
     default:
       return "shared memory";
   }
+}
+
+std::string mismatch(const Passage& passage, const Expectation& expected, const std::string& partner) {
+  return fmt::format(
+      "the traffic to {} went {}by {}, {}", partner, passage.share < 0.9 && passage.share > 0 ? "mostly " : "",
+      passage.transport == Transport::unknown ? "an unknown way" : describe(passage),
+      expected.planned
+          ? fmt::format("not by {}{} as planned", expected.name,
+                        expected.rail.empty() || expected.rail == expected.name ? "" : " on " + expected.rail)
+          : "and bypassed this node's InfiniBand or Omni-Path adapter");
 }
 
 bool fulfils(const Passage& passage, const Expectation& expected, const SystemFiles& files) {
@@ -194,13 +208,7 @@ Verification verify_transport(const Passage& passage, const Arguments& arguments
   }
   if (expected.name.empty() || fulfils(passage, expected, files)) return Verification::passed();
 
-  const std::string what = fmt::format(
-      "the traffic to {} went {}by {}, {}", *partner, passage.share < 0.9 && passage.share > 0 ? "mostly " : "",
-      passage.transport == Transport::unknown ? "an unknown way" : describe(passage),
-      expected.planned
-          ? fmt::format("not by {}{} as planned", expected.name,
-                        expected.rail.empty() || expected.rail == expected.name ? "" : " on " + expected.rail)
-          : "and bypassed this node's InfiniBand or Omni-Path adapter");
+  const std::string what = mismatch(passage, expected, *partner);
   const bool by_rdma = passage.transport == Transport::rdma;
   const auto because_of_partner = [&](const std::string& obstacle) {
     return Verification::unknown(fmt::format("{}, because on {} {}", what, *partner, obstacle));

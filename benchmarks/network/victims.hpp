@@ -15,7 +15,7 @@ enum class VictimTest {
 };
 
 // The bytes that a rank sends in one step of ring_bandwidth.
-inline constexpr std::size_t kRingBytes = 2 * 8 * (128 << 10);
+inline constexpr std::size_t kRingBytes = std::size_t{2} * 8 * (128U << 10U);
 
 // Over all steps of all ranks, in seconds.
 struct StepTimes {

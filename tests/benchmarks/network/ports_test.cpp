@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
-#include <sys/resource.h>
 
 #include <numeric>
 #include <set>
@@ -190,9 +189,10 @@ TEST_F(Transports, ThePartnerOfADeadPortIsNotBlamed) {
 
 TEST_F(Transports, NorIsThatOfABadSetting) {
   unsetenv("OMPI_MCA_pml");
-  const rlimit unlimited{RLIM_INFINITY, RLIM_INFINITY};
-  if (setrlimit(RLIMIT_MEMLOCK, &unlimited) != 0) GTEST_SKIP() << "too little memory may be locked";
+  tree.write("proc/self/limits", "Max locked memory         unlimited            unlimited            bytes");
   EXPECT_THAT(verdict(passage(0, 0, 1), {}, {.setting = "pml = ob1"}), StartsWith("not_run unknown"));
+  tree.write("proc/self/limits", "Max locked memory         65536                65536                bytes");
+  EXPECT_THAT(verdict(passage(0, 0, 1), {}, {.setting = "pml = ob1"}), AllOf(StartsWith("error"), HasSubstr("64 KiB")));
 }
 
 TEST_F(Ports, OneThatCarriedNothingIsSaidToBeUntested) {
