@@ -137,6 +137,8 @@ provide() {
   [[ -n $mpicxx ]] || return 0
 
   build_options+=(-DMPI_CXX_COMPILER="$mpicxx")
+  # conda-forge's linker does not look among the system's libraries, where the MPI has some of its own.
+  [[ $source != conda ]] || build_options+=("-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined ${LDFLAGS:-}")
   build_path=$build_path:$(dirname "$mpicxx")
   # CMake would keep the libraries of the MPI that it found first.
   grep -qsx "MPI_CXX_COMPILER:[A-Z]*=$mpicxx" "$build_dir/CMakeCache.txt" || forget_build
