@@ -30,6 +30,8 @@ namespace fs = std::filesystem;
 // For results that cannot be delivered. The job's walltime may end the wait sooner.
 constexpr std::chrono::minutes kPatience(30);
 constexpr int kStartingAttempts = 60;
+// The links among more would drown the log.
+constexpr std::size_t kMostLoggedNodes = 4;
 
 // Files that the controller has just written may take a while to be seen here.
 template <class Work>
@@ -121,7 +123,8 @@ StepEnded run_step(const Step& step, int number, Launch launch, Courier& courier
         courier.send_soon();
         sent = now;
       }
-    } else if (!metric || metric->kind != MetricKind::link || measurement.outcome != Outcome::ok) {
+    } else if (!metric || metric->kind != MetricKind::link || launch.nodes.size() <= kMostLoggedNodes ||
+               measurement.outcome != Outcome::ok) {
       std::ostringstream line;
       write_measurements_text(line, {&measurement, 1}, metrics);
       courier.log(line.view());

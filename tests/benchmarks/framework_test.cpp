@@ -71,7 +71,7 @@ TEST(CommandLine, GivesTheShellTheSameWords) {
   const std::string label = "it's $(echo x) `y` \"z\" *\n;";
   const Arguments arguments = parsed({{"label", label}, {"mass", "-1"}, {"direct", "true"}});
   const std::string script = "shakedown() { printf '%s|' \"$@\"; }; " + command_line(of_every_kind(), arguments, 1);
-  EXPECT_EQ(run_process({.arguments = {"sh", "-c", script}}, Seconds(60)).output,
+  EXPECT_EQ(run_process({.arguments = {"bash", "-c", script}}, Seconds(60)).output,
             "bench|toy|--direct|--label|" + label + "|--mass=-1|");
 }
 
@@ -81,12 +81,16 @@ TEST(CommandLine, NamesRanksAndHosts) {
 }
 
 TEST(Declarations, AreWellFormed) {
+  std::vector<Metric> metrics;
   for (const Benchmark& benchmark : all_benchmarks()) {
     EXPECT_EQ(&find_benchmark(benchmark.name), &benchmark);
-    EXPECT_FALSE(benchmark.metrics.empty());
-    // The GPU's metrics are one family, since all that use a GPU share gpu.count.
-    for (const Metric& metric : benchmark.metrics)
-      EXPECT_THAT(metric.name, testing::StartsWith((metric.subsystem == "gpu" ? "gpu" : benchmark.name) + "."));
+    EXPECT_TRUE(!benchmark.metrics.empty() || benchmark.own_metrics) << benchmark.name;
+    // Benchmarks may share a metric, but a run has only one definition of it.
+    add_new(metrics, benchmark.metrics);
+    for (const Metric& metric : benchmark.metrics) {
+      EXPECT_THAT(metric.name, testing::MatchesRegex("[a-z]+(\\.[a-z0-9_]+)+"));
+      EXPECT_TRUE(metric == *find_metric(metrics, metric.name)) << metric.name;
+    }
     for (const Parameter& parameter : benchmark.parameters) {
       EXPECT_FALSE(parameter.help.empty());
       if (parameter.default_value) parse_argument(parameter, *parameter.default_value);

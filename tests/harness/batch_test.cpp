@@ -195,7 +195,7 @@ TEST_F(Batch, ClassesKeepTheirOwnStepsCriteriaAndGroups) {
 
 TEST_F(Batch, AcceptanceIsIncompleteUntilACriterionJudgesSpeed) {
   write("site.toml", simulator.table() + "results = 'kept'\nnodes = 'n[1-2]'\n");
-  const Completed done = shakedown({"run", "acceptance", "--site", "site.toml"});
+  const Completed done = shakedown({"run", "acceptance", "--site", "site.toml", "--duration", "0s"});
   EXPECT_EQ(done.ending.status, 3);
   EXPECT_THAT(done.error, HasSubstr("no better than incomplete"));
   EXPECT_THAT(done.output, HasSubstr("n[1-2]: no criterion judged its speed"));

@@ -165,14 +165,14 @@ TEST_F(Program, InitWritesAPlanThatFitsTheSite) {
               AllOf(HasSubstr("\"/home/me/shakedown-runs\""), HasSubstr("# exclude = \"n2\"")));
   const Completed dry = shakedown({"run", "site.toml", "--nodes", "all", "--out", "out", "--dry-run"});
   EXPECT_THAT(dry.output, AllOf(HasSubstr("#SBATCH --partition=gpu\n"), HasSubstr("\nmodule load gcc/13 openmpi\n"),
-                                HasSubstr("Jobs: 5. Node-hours: at most 7.")));
+                                HasSubstr("Jobs: 5. Node-hours: at most "), HasSubstr("keeps all nodes busy for 1 h")));
 }
 
 TEST_F(Program, ARunStaysWithinItsAffinityMask) {
   const std::string cpu = std::to_string(Topology::here().cores().back().cpu);
   wrapper = {"taskset", "-c", cpu};
   ASSERT_TRUE(run_plan(kNetwork).ending.succeeded());
-  EXPECT_EQ(results().measurements.provenance[0].at("cpus"), cpu + " and " + cpu);
+  EXPECT_EQ(results().measurements.provenance.labels().back().at("cpus"), cpu + " and " + cpu);
 }
 
 TEST_F(Program, OpenMpSettingsDoNotTakeCoresFromARun) {
@@ -216,7 +216,7 @@ TEST_F(Program, UnderMpirunOneRankSpeaks) {
   const Completed good = under_mpirun({"bench", "network", "--max-size", "2", "--seconds", "0.01", "--json"});
   EXPECT_TRUE(good.ending.succeeded()) << good.error;
   EXPECT_EQ(count_of(good.output, "\"measurements\""), 1);
-  EXPECT_EQ(count_of(good.output, "\"metric\""), 4);
+  EXPECT_EQ(count_of(good.output, "\"network.bandwidth\""), 2);
 
   for (const Words& arguments :
        {Words{"bench", "network", "--max-sise", "1"}, Words{"bench", "filesystem", "--path", "absent"}}) {

@@ -42,8 +42,8 @@ class Faults : public Program {
 
   // Starts a long sweep, and gives mpirun's id once it has yielded figures.
   pid_t start_sweep() {
-    start_plan("[[benchmark]]\nname = 'network'\nseconds = 30\n" + kMemory);
-    await(kLog, "network.bandwidth");
+    start_plan("[[benchmark]]\nname = 'network'\nseconds = 60\n" + kMemory);
+    await(kLog, "network.latency ");
     return first_benchmark();
   }
 
@@ -83,8 +83,8 @@ TEST_F(Faults, ASweepThatDiesPartWayKeepsItsFiguresAndFails) {
   ASSERT_EQ(ranks.size(), 2);
   kill(ranks.back(), SIGKILL);
   EXPECT_EQ(finish().ending.status, 1);
-  EXPECT_THAT(outcomes(), ElementsAre("network.latency ok", "network.bandwidth ok", "network.latency error",
-                                      "network.bandwidth error", "memory.triad ok"));
+  EXPECT_THAT(outcomes(),
+              ElementsAre("network.latency ok", "network.latency error", "network.bandwidth error", "memory.triad ok"));
   expect_gone(ranks);
 }
 
@@ -115,8 +115,8 @@ TEST_F(Faults, AnInterruptStopsEverythingAndStillReports) {
   const Completed done = finish();
   EXPECT_EQ(done.ending.status, 3);
   EXPECT_THAT(done.output, HasSubstr("INCOMPLETE"));
-  EXPECT_THAT(outcomes(), ElementsAre("network.latency ok", "network.bandwidth ok", "network.latency not_run",
-                                      "network.bandwidth not_run", "memory.triad not_run"));
+  EXPECT_THAT(outcomes(), ElementsAre("network.latency ok", "network.latency not_run", "network.bandwidth not_run",
+                                      "memory.triad not_run"));
   EXPECT_TRUE(fs::exists(folder / "out/report.html"));
   expect_gone(ranks);
   expect_gone({agent()});
