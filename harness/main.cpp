@@ -39,6 +39,7 @@ CLI::Option* add_text(CLI::App& command, const std::string& name, const std::str
   return command.add_option(name, CLI::callback_t(store), help)->type_name(type);
 }
 
+// What --help lists.
 Usage usage_of(const CLI::App& command) {
   Usage usage{.name = command.get_name(), .help = command.get_description(), .footer = command.get_footer()};
   for (const CLI::Option* option : command.get_options()) {
