@@ -174,8 +174,10 @@ std::set<std::pair<std::string, int>> slow_steps(const Run& run, const Judgement
     // A series is its own repeats, and a matrix of links has retested its slow pairs itself.
     const bool repeated = kind == MetricKind::series || (kind == MetricKind::link && provenance.contains(kRoundFact) &&
                                                          matcher.missed(row, figure.value) == nullptr);
+    Charge charge{table.metric[row], table.part[row]};
+    if (figure.verdict == Verdict::pass && matcher.missed(row, figure.value) == nullptr) charge.cause = "outlier";
     if (!repeated && kind != MetricKind::shared && !in_stability_phase(provenance) &&
-        waiver_for(run.terms, table.node[row], {table.metric[row], table.part[row]}) == nullptr)
+        waiver_for(run.terms, table.node[row], charge) == nullptr)
       steps.emplace(table.node[row], step_of(provenance));
   }
   return steps;

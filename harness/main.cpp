@@ -80,12 +80,9 @@ class CommandLine {
     add_agent();
   }
 
-  // Before MPI starts. What is wrong with the words is left for execute() to say, once ranks can speak with one voice.
-  void prepare(int argc, const char* const* argv) try {
+  void prepare(int argc, const char* const* argv) {
     app_.parse(argc, argv);
     if (benchmark_) prepare_environment(*benchmark_, bench_);
-  } catch (const std::runtime_error&) {
-    return;
   }
 
   int execute(int argc, const char* const* argv) {
@@ -303,6 +300,13 @@ class CommandLine {
   AgentOptions agent_;
 };
 
+// Before MPI starts. What is wrong with the words is left for execute() to say, once ranks can speak with one voice.
+void prepare(int argc, const char* const* argv) try {
+  CommandLine({}, {}).prepare(argc, argv);
+} catch (const std::exception&) {
+  return;
+}
+
 void complain(const std::exception& error) { Progress().line(fmt::format("{}{}", kErrorPrefix, error.what())); }
 
 int execute(int argc, const char* const* argv, const Communicator& ranks) {
@@ -328,7 +332,7 @@ int execute(int argc, const char* const* argv, const Communicator& ranks) {
 int main(int argc, char** argv) {
   std::optional<shakedown::MpiSession> mpi;
   if (argc > 1 && std::string_view(argv[1]) == "bench") {
-    if (shakedown::under_launcher()) shakedown::CommandLine({}, {}).prepare(argc, argv);
+    if (shakedown::under_launcher()) shakedown::prepare(argc, argv);
     mpi.emplace(argc > 2 && shakedown::is_single_threaded(argv[2]));
   }
   return shakedown::execute(argc, argv, shakedown::Communicator::world());

@@ -28,7 +28,7 @@ std::vector<Sample> thinned(const std::vector<Sample>& samples) {
 }  // namespace
 
 void SeriesJoiner::add(std::vector<Measurement>& list, Measurement measurement, const Metric* metric) {
-  if (metric && metric->kind == MetricKind::series && measurement.outcome == Outcome::ok &&
+  if (metric != nullptr && metric->kind == MetricKind::series && measurement.outcome == Outcome::ok &&
       !measurement.provenance.contains(kCause)) {
     const auto step = measurement.provenance.find("step");
     const auto [place, is_new] =

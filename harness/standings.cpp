@@ -41,6 +41,23 @@ void count_job(Standing& standing, const JobRecord& record, const Steps& steps, 
   if (job.nodes.size() == 1 && conclusion.segments == 0) standing.absence = conclusion.detail;
 }
 
+using ByName = std::unordered_map<std::string_view, Standing*>;
+
+void count_on_all(const Plan& plan, const JobRecord& record, const Conclusion& conclusion, const ByName& by_name,
+                  int class_size) {
+  // What a node had to do by itself, it owes again once it has fellows: none of that crossed the fabric.
+  Steps steps = record.job.steps;
+  if (record.job.nodes.size() == 1 && class_size > 1)
+    std::erase_if(steps, [&](int step) {
+      return plan.step(step).scope == Scope::group || plan.step(step).scope == Scope::all_nodes;
+    });
+  for (const std::string& node : record.job.tested()) count_job(*by_name.at(node), record, steps, conclusion);
+  for (const std::string& node : conclusion.failed)
+    by_name.at(node)->failed.at(static_cast<std::size_t>(record.job.scope)) = true;
+  if (record.reopened) return;
+  for (const std::string& node : conclusion.lost) by_name.at(node)->absence = conclusion.detail;
+}
+
 }  // namespace
 
 bool Standing::has_failed() const { return unstable || among(failed, true); }
@@ -65,7 +82,7 @@ std::vector<Standing> standings(const Plan& plan, const Journal& journal) {
   for (const Standing& standing : all) ++class_sizes[standing.node_class];
   if (std::ranges::count(plan.steps, Scope::controller, &Step::scope) > 0 && !among(journal.nodes(), kSchedulerNode))
     all.push_back(fresh_standing(plan, kSchedulerNode, ""));
-  std::unordered_map<std::string_view, Standing*> by_name;
+  ByName by_name;
   for (Standing& standing : all) by_name[standing.node] = &standing;
 
   for (const JobRecord& record : journal.jobs()) {
@@ -78,17 +95,7 @@ std::vector<Standing> standings(const Plan& plan, const Journal& journal) {
     for (const std::string& node : record.job.stability ? conclusion.failed : Words{})
       by_name.at(node)->unstable |= !among(record.repaired, node);
     if (!record.repaired.empty() || record.job.stability || record.job.tidies != 0) continue;
-    // What a node had to do by itself, it owes again once it has fellows: none of that crossed the fabric.
-    Steps steps = record.job.steps;
-    if (record.job.nodes.size() == 1 && class_sizes[by_name.at(record.job.nodes.front())->node_class] > 1)
-      std::erase_if(steps, [&](int step) {
-        return plan.step(step).scope == Scope::group || plan.step(step).scope == Scope::all_nodes;
-      });
-    for (const std::string& node : record.job.tested()) count_job(*by_name.at(node), record, steps, conclusion);
-    for (const std::string& node : conclusion.failed)
-      by_name.at(node)->failed.at(static_cast<std::size_t>(record.job.scope)) = true;
-    if (record.reopened) continue;
-    for (const std::string& node : conclusion.lost) by_name.at(node)->absence = conclusion.detail;
+    count_on_all(plan, record, conclusion, by_name, class_sizes[by_name.at(record.job.nodes.front())->node_class]);
   }
   return all;
 }

@@ -19,11 +19,13 @@ std::string title_of(const Plan& plan, const Job& job, std::size_t index) {
 std::string summary_of(const std::vector<Measurement>& measurements, std::span<const Metric> metrics) {
   std::vector<std::string> figures;
   for (const Measurement& measurement : measurements) {
+    if (measurement.outcome == Outcome::not_applicable && measurements.size() > 1) continue;
     if (measurement.outcome != Outcome::ok)
       return fmt::format("{}: {}", to_string(measurement.outcome), measurement.detail);
     const Metric* metric = find_metric(metrics, measurement.metric);
     figures.push_back(measurement.metric + " " + format_quantity(measurement.value, metric ? metric->unit : ""));
   }
+  if (figures.empty()) return "not_applicable";
   return figures.size() > 3 ? fmt::format("{} figures", figures.size()) : fmt::to_string(fmt::join(figures, ", "));
 }
 

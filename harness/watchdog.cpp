@@ -66,6 +66,11 @@ StepEnded explain(const Vigil& vigil, const Ending& ending, const std::optional<
                       reported ? "" : " before it had finished", complaint_in(output))};
 }
 
+// A scheduler that ends a job signals all its processes, and the benchmark may hear of it before we do.
+void await_interrupt() {
+  for (Seconds waited{}; !interrupted() && waited < kSignalLag; waited += kTick) std::this_thread::sleep_for(kTick);
+}
+
 }  // namespace
 
 StepEnded watch_step(const Step& step, const Launch& launch, const std::function<void(Measurement)>& on_measurement,
@@ -102,16 +107,18 @@ StepEnded watch_step(const Step& step, const Launch& launch, const std::function
   Vigil vigil(step);
   std::optional<StepEnded> reported;
   std::string unread;
-  const auto receive = [&] {
-    for (std::string* text : {&(unread += stream.reader.read_all()), &marked}) {
-      for (Record& record : take_records(*text)) {
-        vigil.hear(record);
-        if (std::holds_alternative<StepBegan>(record))
-          on_output(fmt::format("process {} has started its benchmark\n", child->id()));
-        if (auto* measurement = std::get_if<Measurement>(&record)) on_measurement(std::move(*measurement));
-        if (const auto* ended = std::get_if<StepEnded>(&record)) reported = *ended;
-      }
+  const auto take = [&](std::string& text) {
+    for (Record& record : take_records(text)) {
+      vigil.hear(record);
+      if (std::holds_alternative<StepBegan>(record))
+        on_output(fmt::format("process {} has started its benchmark\n", child->id()));
+      if (auto* measurement = std::get_if<Measurement>(&record)) on_measurement(std::move(*measurement));
+      if (const auto* ended = std::get_if<StepEnded>(&record)) reported = *ended;
     }
+  };
+  const auto receive = [&] {
+    take(unread += stream.reader.read_all());
+    take(marked);
   };
   auto last = std::chrono::steady_clock::now();
   try {
@@ -124,10 +131,7 @@ StepEnded watch_step(const Step& step, const Launch& launch, const std::function
     const Ending ending = child->stop();
     receive();
     keep(mixed_error);
-    // A scheduler that ends a job signals all its processes, and the benchmark may hear of it before we do.
-    for (Seconds waited{}; !ending.succeeded() && !ending.stopped && !interrupted() && waited < kSignalLag;
-         waited += kTick)
-      std::this_thread::sleep_for(kTick);
+    if (!ending.succeeded() && !ending.stopped) await_interrupt();
     return explain(vigil, ending, reported, output);
   } catch (const BadRecord& error) {
     return {Outcome::error, fmt::format("the benchmark sent {}", error.what())};

@@ -133,6 +133,7 @@ std::vector<Shortfall> short_of_stability(const Plan& plan, const Journal& journ
   const StabilityLog& log = journal.stability();
   const Tally tally(journal, log);
   std::vector<Shortfall> all;
+  all.reserve(tally.unstartable.size());
   for (const auto& [where, reason] : tally.unstartable)
     all.push_back({where.first, where.second, Outcome::not_run, reason});
   add_earlier_failures(all, plan, journal, first);

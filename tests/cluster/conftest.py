@@ -15,6 +15,11 @@ PROGRAM = Path(
 )
 
 # The nodes share this machine's cores, so every step is tiny and no speed is judged.
+UNJUDGED = """
+[[waiver]]
+cause = "outlier"
+reason = "the nodes share their cores"
+"""
 STEPS = """
 [[benchmark]]
 name = "memory"
@@ -112,7 +117,9 @@ class Cluster:
 
     def plan(self, steps, scheduler="", settle="4s"):
         text = f'[scheduler]\npoll-every = "1s"\nsettle = "{settle}"\nwrapper = ["/mnt/bin/holder"]\n{scheduler}\n'
-        (self.shared / "plan.toml").write_text('timeout = "4m"\n' + text + steps)
+        (self.shared / "plan.toml").write_text(
+            'timeout = "4m"\n' + text + steps + UNJUDGED
+        )
 
     def run(self, *more, out="out", nodes="n[1-4]", status=0):
         return self.shakedown(

@@ -128,7 +128,7 @@ def test_jobs_that_cannot_start_end_and_cancel_leaves_nothing(cluster):
     cluster.root("scontrol create partitionname=short nodes=n1 maxtime=1")
     cluster.plan(
         STEPS,
-        '[[class]]\nname = "a"\nnodes = "n1"\nqueue = "short"\n[[class]]\nname = "b"\nnodes = "n2"\nqueue = "x"',
+        '[[class]]\nname = "a"\nnodes = "n1"\nqueue = "short"\nmax-walltime = "1h"\n[[class]]\nname = "b"\nnodes = "n2"\nqueue = "x"',
     )
     cluster.run(nodes="n[1-3]", out="limits", status=3)
     assert "PartitionTimeLimit" in cluster.findings("n1", "limits")
@@ -155,7 +155,7 @@ def test_init_a_reservation_and_an_allocation(cluster):
         "run", "acceptance", "--site", "site.toml", "--nodes", "all", "--dry-run"
     )
     assert dry.stdout.count("--exclusive") == 7
-    assert "no better than incomplete" in dry.stderr
+    assert 'max-walltime = "36000 s"' in dry.stdout
 
     cluster.plan(STEPS + ACROSS_NODES)
     cluster.call(

@@ -214,6 +214,13 @@ TEST_F(Batch, ANodeThatOnlyItsPeersShowToBeSlowIsRetestedAndLeftOut) {
   EXPECT_THAT(figures(), Contains("n1 rating.dwf ok with n3,n4,n5"));
 }
 
+TEST_F(Batch, AWaivedOutlierIsNotRetested) {
+  write("plan.toml", simulator.table() + kMemory + "[[waiver]]\ncause = 'outlier'\nreason = 'a loan'\n");
+  simulator.set("n2", Fault::slow);
+  EXPECT_TRUE(shakedown(run_on("n[1-5]")).ending.succeeded());
+  EXPECT_THAT(figures(), Contains("n2 memory.triad ok with ").Times(1));
+}
+
 TEST_F(Batch, ABaselineJudgesALoneNodeAndOutlastsTheController) {
   write("plan.toml", "needs-criteria = true\n" + simulator.table() + kMemory);
   EXPECT_TRUE(shakedown({"run", "plan.toml", "--nodes", "n[1-4]", "--out", "earlier/first"}).ending.succeeded());

@@ -60,10 +60,23 @@ void outliers(benchmark::State& state) {
   }
 }
 
-BENCHMARK(outliers)->Arg(4)->Arg(8)->Arg(16)->Arg(32)->Arg(1000)->Iterations(1);
-BENCHMARK(report)->Arg(10)->Arg(1000)->Arg(5000)->Arg(10000)->Unit(benchmark::kMillisecond);
-
 }  // namespace
 }  // namespace shakedown
 
-BENCHMARK_MAIN();
+int main(int argc, char** argv) {
+  benchmark::RegisterBenchmark("outliers", shakedown::outliers)
+      ->Arg(4)
+      ->Arg(8)
+      ->Arg(16)
+      ->Arg(32)
+      ->Arg(1000)
+      ->Iterations(1);
+  benchmark::RegisterBenchmark("report", shakedown::report)
+      ->Arg(10)
+      ->Arg(1000)
+      ->Arg(5000)
+      ->Arg(10000)
+      ->Unit(benchmark::kMillisecond);
+  benchmark::Initialize(&argc, argv);
+  benchmark::RunSpecifiedBenchmarks();
+}
