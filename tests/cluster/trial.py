@@ -261,8 +261,9 @@ def main():
         # A planted slowdown is to a tenth of what the first healthy run measured.
         for metric in ("network.pair_bandwidth", "filesystem.write"):
             figures = report.get("figures", [])
-            if values := [f["value"] for f in figures if f["metric"] == metric]:
-                usual.setdefault(metric, statistics.median(filter(None, values)))
+            values = [f["value"] for f in figures if f["metric"] == metric]
+            if name == "healthy" and values and all(values):
+                usual.setdefault(metric, statistics.median(values))
     return 0 if all_right else 1
 
 
